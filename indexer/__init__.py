@@ -1,0 +1,1 @@
+"""From NLM's files to a searchable snapshot."""

@@ -1,0 +1,45 @@
+"""One spelling for text, so that accents, case and Greek letters never decide a match."""
+
+import re
+import unicodedata
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξοπρσςτυφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "  # noqa: SIM905
+        "sigma sigma tau upsilon phi chi psi omega".split(),
+        strict=True,
+    )
+)
+# Latin letters that Unicode does not decompose.
+_LATIN = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i", "þ": "th", "ħ": "h"}
+_PLAIN = _GREEK | _LATIN | {"\N{SOFT HYPHEN}": ""}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_WORD = re.compile(r"[^\W_]+")
+
+
+class _PlainSpellings(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if unicodedata.category(character) == "So":  # else "Botox™" would fold to "botoxtm"
+            plain = " "
+        else:
+            parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+            plain = "".join(_PLAIN.get(part, part) for part in parts if not unicodedata.combining(part))
+        self[code] = plain
+        return plain
+
+
+_SPELLINGS = _PlainSpellings()
+
+
+def fold(text: str) -> str:
+    """Lower-case `text`, drop its accents and spell out its Greek letters."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: run[0].translate(_SPELLINGS), text)
+    return text.lower()
+
+
+def words(text: str) -> list[str]:
+    """The folded runs of letters and digits in `text`."""
+    return _WORD.findall(fold(text))

@@ -1,0 +1,1 @@
+"""Find biomedical papers by example, in a local copy of PubMed."""

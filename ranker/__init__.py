@@ -1,0 +1,1 @@
+"""From a snapshot and examples to answers. Writes nothing to disk."""
