@@ -1,0 +1,66 @@
+"""The index fields that serve facets, completion and reference lookup rather than queries.
+
+A change to what these hold needs a new SCHEMA_VERSION.
+"""
+
+import hashlib
+from enum import StrEnum
+
+from tantivy import SchemaBuilder
+
+from indexer.records.record import Record
+from indexer.text import words
+
+LOOKUP = "lookup"
+YEAR = "facet_year"
+TYPE = "facet_type"
+LANGUAGE = "facet_language"
+JOURNAL = "facet_journal"
+MESH = "facet_mesh"
+
+
+class KeyKind(StrEnum):
+    DOI = "doi"
+    PMCID = "pmcid"
+    TITLE = "title"
+
+
+def add_fields(builder: SchemaBuilder) -> None:
+    builder.add_integer_field(LOOKUP, indexed=True)
+    builder.add_integer_field(YEAR, fast=True)
+    for name in (TYPE, LANGUAGE, JOURNAL, MESH):
+        builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
+
+
+def field_values(record: Record) -> dict[str, list[int] | list[str]]:
+    """A value is listed once, because an aggregation counts every occurrence."""
+    return {
+        LOOKUP: [key_hash(key) for key in record_keys(record)],
+        # The years under which [dp] finds the record, so that a bar equals its filter.
+        YEAR: sorted({record.date // 10_000, record.print_date // 10_000} - {0}),
+        TYPE: sorted({term.name for term in record.publication_types}),
+        LANGUAGE: sorted(set(record.languages)),
+        JOURNAL: [record.journal_abbreviation] if record.journal_abbreviation else [],
+        MESH: sorted({heading.name for heading in record.mesh}),
+    }
+
+
+def lookup_key(kind: KeyKind, text: str) -> str:
+    """Titles are compared by letters and digits alone: databases differ in spaces, hyphens and case."""
+    plain = "".join(words(text)) if kind is KeyKind.TITLE else text.strip().lower()
+    return f"{kind}:{plain}" if plain else ""
+
+
+def record_keys(record: Record) -> list[str]:
+    keys = {
+        lookup_key(KeyKind.DOI, record.doi),
+        lookup_key(KeyKind.PMCID, record.pmcid),
+        lookup_key(KeyKind.TITLE, record.title),
+        lookup_key(KeyKind.TITLE, record.vernacular_title),
+    }
+    return sorted(keys - {""})
+
+
+def key_hash(key: str) -> int:
+    """Five bytes keep the term dictionary small. A lookup checks the record, so a collision is harmless."""
+    return int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=5).digest())
