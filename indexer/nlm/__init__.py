@@ -1,0 +1,1 @@
+"""NLM's services: file listings, downloads and the E-utilities."""

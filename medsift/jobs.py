@@ -1,0 +1,192 @@
+"""Background jobs with progress, cancellation and a result, for work too long for one request.
+
+Each job has its own thread, outside the server's pool, so requests never wait for one. Jobs live in memory:
+what they must not lose, they write themselves.
+"""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from indexer.errors import BusyError, NotFoundError, UserError
+from indexer.progress import Cancelled, Progress
+
+MAX_RUNNING = 2  # more would only share the same cores, and starve searches
+MAX_UNFINISHED = 10
+MAX_FINISHED = 20  # results are held in memory
+
+_log = logging.getLogger(__name__)
+
+
+class JobState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    CANCELLING = "cancelling"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    id: str
+    kind: str
+    title: str
+    state: JobState = JobState.WAITING
+    finished: bool = False
+    done: float = 0
+    total: float | None = None
+    note: str = ""
+    seconds: float = 0
+    error: str | None = None
+    result_url: str | None = None
+
+
+class _Job:
+    """One run of some work, and the `Progress` that the work is given."""
+
+    def __init__(self, status: JobStatus) -> None:
+        self.result: Any = None
+        self.ended = threading.Event()
+        self.cancelled = threading.Event()
+        self._status = status  # replaced whole, and only by the job's thread, so readers need no lock
+        self._started: float | None = None
+
+    def update(self, done: float, total: float | None = None, note: str = "") -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+        self._status = replace(self._status, done=done, total=total, note=note)
+
+    def status(self) -> JobStatus:
+        status = self._status
+        if status.finished:
+            return status
+        state = JobState.CANCELLING if self.cancelled.is_set() else status.state
+        return replace(status, state=state, seconds=self._seconds())
+
+    def run(self, work: Callable[[Progress], Any], slots: threading.Semaphore) -> None:
+        state, error = JobState.FAILED, None
+        try:
+            self._work_in_turn(work, slots)
+            state = JobState.DONE
+        except Cancelled:
+            state = JobState.CANCELLED
+        except UserError as refusal:
+            error = str(refusal)
+        except BaseException:  # a panic in Tantivy is no Exception, and must not leave the job running
+            _log.exception("The job %r failed", self._status.title)
+            error = "This failed because of a fault in medsift. The server's log has the details."
+        self._status = replace(self._status, state=state, finished=True, error=error, seconds=self._seconds())
+        self.ended.set()
+
+    def _work_in_turn(self, work: Callable[[Progress], Any], slots: threading.Semaphore) -> None:
+        while not slots.acquire(timeout=0.1):
+            self.update(0)
+        try:
+            self.update(0)
+            self._started = time.monotonic()
+            self._status = replace(self._status, state=JobState.RUNNING)
+            self.result = work(self)
+        finally:
+            slots.release()
+
+    def _seconds(self) -> float:
+        return 0 if self._started is None else round(time.monotonic() - self._started, 1)
+
+
+class Jobs:
+    """The jobs of one library. Get it with `jobs_of`."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[str, _Job] = {}
+        self._lock = threading.Lock()
+        self._slots = threading.Semaphore(MAX_RUNNING)
+
+    def start(
+        self,
+        kind: str,
+        title: str,
+        work: Callable[[Progress], Any],
+        *,
+        result_url: str | None = None,
+        exclusive: bool = False,
+    ) -> JobStatus:
+        """Run `work(progress)` in the background, and return at once.
+
+        `result_url` is where the page shows the result; `{id}` in it stands for the job's id. Only one
+        `exclusive` job of a kind runs at a time, and it takes no turn from others, since it may last hours.
+        """
+        job_id = secrets.token_hex(8)
+        job = _Job(
+            JobStatus(job_id, kind, title, result_url=result_url and result_url.replace("{id}", job_id))
+        )
+        with self._lock:
+            self._make_room(kind, exclusive)
+            self._jobs[job_id] = job
+        slots = threading.Semaphore() if exclusive else self._slots
+        threading.Thread(target=job.run, args=(work, slots), name=f"job {kind}", daemon=True).start()
+        return job.status()
+
+    def status(self, job_id: str) -> JobStatus:
+        return self._find(job_id).status()
+
+    def statuses(self, kind: str | None = None) -> list[JobStatus]:
+        """Newest first."""
+        with self._lock:
+            statuses = [job.status() for job in reversed(self._jobs.values())]
+        return [status for status in statuses if kind in (None, status.kind)]
+
+    def result(self, job_id: str, kind: str | None = None) -> Any:
+        """What the work returned. Name the `kind` to be sure of its type, since ids come from users."""
+        job = self._find(job_id)
+        status = job.status()
+        if kind not in (None, status.kind):
+            raise NotFoundError(f"That job is not of the kind {kind!r}.")
+        if not status.finished:
+            raise BusyError("That job has not finished yet.")
+        if status.state is not JobState.DONE:
+            raise UserError(status.error or "That job was cancelled.")
+        return job.result
+
+    def cancel(self, job_id: str) -> JobStatus:
+        """Ask the job to stop, which it does when it next reports progress."""
+        job = self._find(job_id)
+        job.cancelled.set()
+        return job.status()
+
+    def wait(self, job_id: str, timeout: float | None = None) -> JobStatus:
+        job = self._find(job_id)
+        job.ended.wait(timeout)
+        return job.status()
+
+    def _find(self, job_id: str) -> _Job:
+        try:
+            return self._jobs[job_id]
+        except KeyError:
+            raise NotFoundError(
+                "No such job. Old jobs are forgotten, as all are when the server restarts: start it again."
+            ) from None
+
+    def _make_room(self, kind: str, exclusive: bool) -> None:
+        statuses = [job.status() for job in self._jobs.values()]
+        unfinished = [status for status in statuses if not status.finished]
+        rival = next((status for status in unfinished if exclusive and status.kind == kind), None)
+        if rival:
+            raise BusyError(f"“{rival.title}” is still running. Wait for it, or cancel it.")
+        if len(unfinished) >= MAX_UNFINISHED:
+            raise BusyError(f"The limit of {MAX_UNFINISHED} jobs is reached. Wait for one, or cancel one.")
+        for old in [status for status in statuses if status.finished][:-MAX_FINISHED]:
+            del self._jobs[old.id]
+
+
+_by_library: WeakKeyDictionary[object, Jobs] = WeakKeyDictionary()
+
+
+def jobs_of(library: object) -> Jobs:
+    return _by_library.setdefault(library, Jobs())

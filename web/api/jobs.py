@@ -1,0 +1,34 @@
+"""Follow, cancel and collect background jobs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends
+
+from medsift.jobs import JobStatus, jobs_of
+from medsift.library import Library
+from web.common import library
+
+router = APIRouter(tags=["jobs"])
+CurrentLibrary = Annotated[Library, Depends(library)]
+
+
+@router.get("/api/jobs")
+def list_jobs(library: CurrentLibrary, kind: str | None = None) -> list[JobStatus]:
+    """Running and recent jobs, newest first."""
+    return jobs_of(library).statuses(kind)
+
+
+@router.get("/api/jobs/{job_id}")
+def job_status(library: CurrentLibrary, job_id: str) -> JobStatus:
+    return jobs_of(library).status(job_id)
+
+
+@router.get("/api/jobs/{job_id}/result")
+def job_result(library: CurrentLibrary, job_id: str) -> Any:
+    """What the command of the same name prints as JSON. 409 until the job has finished."""
+    return jobs_of(library).result(job_id)
+
+
+@router.post("/api/jobs/{job_id}/cancel")
+def cancel_job(library: CurrentLibrary, job_id: str) -> JobStatus:
+    return jobs_of(library).cancel(job_id)
