@@ -1,0 +1,1 @@
+"""Reference lists in and out: the formats of PubMed, reference managers and spreadsheets."""

@@ -1,0 +1,39 @@
+"""CSV, with the column names that ASReview reads."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from indexer.records.record import Record
+from medsift.references.entry import ExportEntry
+from medsift.references.pubmed_links import record_url
+from medsift.references.spreadsheet import guard
+
+COLUMNS = (
+    *("pmid", "rank", "score", "judgement", "included", "note", "tags", "title", "authors", "journal"),
+    *("year", "volume", "issue", "pages", "doi", "pmcid", "url", "retracted", "abstract"),
+)
+_INCLUDED: dict[str | None, int] = {"relevant": 1, "irrelevant": 0}
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """One row, with its text made safe for spreadsheets."""
+    line = io.StringIO()
+    csv.writer(line).writerow(guard(cell) if isinstance(cell, str) else cell for cell in cells)
+    return line.getvalue()
+
+
+# Without the byte-order mark, Excel reads UTF-8 as the local code page.
+HEADER = "\N{BYTE ORDER MARK}" + csv_line(COLUMNS)
+
+
+def csv_entry(entry: ExportEntry, record: Record) -> str:
+    return csv_line(
+        (
+            *(entry.pmid, entry.rank, entry.score, entry.judgement, _INCLUDED.get(entry.judgement)),
+            *(entry.note, "; ".join(entry.tags), record.title or record.vernacular_title),
+            *("; ".join(author.name for author in record.authors), record.journal, record.year),
+            *(record.volume, record.issue, record.pages, record.doi, record.pmcid, record_url(entry.pmid)),
+            *("yes" if record.is_retracted else "", record.abstract),
+        )
+    )

@@ -1,0 +1,41 @@
+"""Stream entries in an export format, holding one batch of records at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from indexer.records.record import Record
+from indexer.snapshot.snapshot import Snapshot
+from medsift.references.entry import ExportEntry
+from medsift.references.writers import table
+
+BATCH_SIZE = 500
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    title: str
+    extension: str
+    media_type: str
+    write: Callable[[ExportEntry, Record], str] | None  # None where the PMID is all that is written
+    header: str = ""
+
+
+FORMATS = {
+    "pmid": ExportFormat("PMIDs", "txt", "text/plain", None),
+    "csv": ExportFormat("CSV", "csv", "text/csv", table.csv_entry, table.HEADER),
+}
+
+
+def write_entries(snapshot: Snapshot, entries: Iterable[ExportEntry], form: ExportFormat) -> Iterator[bytes]:
+    if form.header:
+        yield form.header.encode()
+    remaining = iter(entries)
+    while batch := list(islice(remaining, BATCH_SIZE)):
+        if form.write is None:
+            texts = [f"{entry.pmid}\n" for entry in batch]
+        else:
+            records = {record.pmid: record for record in snapshot.records([entry.pmid for entry in batch])}
+            # An entry outlives its record, so that no judgement is lost from an export.
+            texts = [form.write(e, records.get(e.pmid) or Record(e.pmid, title=e.title)) for e in batch]
+        yield "".join(texts).encode(errors="replace")

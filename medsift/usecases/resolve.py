@@ -1,0 +1,59 @@
+"""Turn a reference file or pasted text into PMIDs, accounting for every entry."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from indexer.errors import BadFileError
+from medsift.library import Library
+from medsift.references.matching import match_references
+from medsift.references.reading import MAX_FILE_BYTES, read_references
+from medsift.references.resolution import EntryCounts, Resolution
+
+PASTED = "the pasted text"
+
+
+def resolve(
+    library: Library, data: bytes | str, name: str = PASTED, *, label_column: str | None = None
+) -> Resolution:
+    """Identify each reference in a file's bytes or in pasted text.
+
+    The format is told from the content, and `name` only appears in messages. `label_column` names a table's
+    column of judgements, where the one found by its heading is not the right one.
+    """
+    found = read_references(
+        data.encode(errors="replace") if isinstance(data, str) else data, name, label_column
+    )
+    entries = match_references(library.snapshot(), found.references)
+    counts = Counter(entry.status for entry in entries)
+    return Resolution(
+        name=name,
+        format=found.format,
+        counts=EntryCounts(
+            entries=len(entries),
+            matched=counts["matched"],
+            not_indexed=counts["not_indexed"],
+            repeated=counts["repeated"],
+            unmatched=counts["unmatched"],
+        ),
+        pmids=[entry.pmid for entry in entries if entry.pmid and entry.status != "repeated"],
+        not_indexed=[entry.pmid for entry in entries if entry.pmid and entry.status == "not_indexed"],
+        unmatched=[entry for entry in entries if entry.status == "unmatched"],
+        entries=entries,
+        label_column=found.label_column,
+        columns=found.columns,
+        notices=found.notices,
+    )
+
+
+def read_examples(library: Library, path: str | Path, *, label_column: str | None = None) -> Resolution:
+    """Resolve the file at `path`, or standard input for `-`."""
+    if str(path) == "-":
+        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        return resolve(library, data, "standard input", label_column=label_column)
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise BadFileError(f"Cannot read {path}: {error.strerror}.") from error
+    return resolve(library, data, Path(path).name, label_column=label_column)
