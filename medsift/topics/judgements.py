@@ -1,0 +1,143 @@
+"""What a topic now says about each record. `history` is the only writer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+import orjson
+from indexer.pmids import Pmids
+
+from medsift.topics.catalogue import to_json
+from medsift.topics.database import Database
+
+Label = Literal["relevant", "irrelevant", "maybe", "seen"]
+LABELS: tuple[Label, ...] = get_args(Label)
+
+
+@dataclass(kw_only=True)
+class Judgement:
+    pmid: int
+    label: Label | None = None  # none: unjudged, though it may have a note
+    note: str = ""
+    tags: list[str] = field(default_factory=list)
+    judge: str = ""
+    judged_at: str = ""
+    imported: bool = False  # brought in with a list, not read here
+    title: str = ""  # as last seen in the index, so that it outlives a deletion
+
+
+@dataclass(kw_only=True)
+class Counts:
+    relevant: int = 0
+    irrelevant: int = 0
+    maybe: int = 0
+    seen: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.relevant + self.irrelevant + self.maybe + self.seen
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A topic's PMIDs by label."""
+
+    relevant: Pmids
+    irrelevant: Pmids
+    maybe: Pmids
+    seen: Pmids
+
+    @property
+    def other(self) -> Pmids:
+        """Judged, and so kept out of rankings, but no example either way."""
+        return np.sort(np.concatenate((self.maybe, self.seen)))
+
+    @property
+    def all(self) -> Pmids:
+        return np.sort(np.concatenate((self.relevant, self.irrelevant, self.maybe, self.seen)))
+
+
+ENTRY_COLUMNS = (
+    "e.pmid, e.label, e.note, e.tags, e.judge, e.judged_at, e.imported, "
+    "coalesce((SELECT title FROM titles WHERE pmid = e.pmid), '')"
+)
+_CURRENT = "judgements j JOIN entries e ON e.id = j.entry"
+
+
+def from_row(row: Sequence[Any]) -> Judgement:
+    """A judgement from the `ENTRY_COLUMNS`."""
+    pmid, label, note, tags, judge, judged_at, imported, title = row
+    return Judgement(
+        pmid=pmid,
+        label=label,
+        note=note,
+        tags=orjson.loads(tags),
+        judge=judge,
+        judged_at=judged_at,
+        imported=bool(imported),
+        title=title,
+    )
+
+
+def of_records(db: Database, topic: int, pmids: Iterable[int]) -> dict[int, Judgement]:
+    rows = db.execute(
+        f"SELECT {ENTRY_COLUMNS} FROM {_CURRENT} "
+        "WHERE j.topic = ? AND j.pmid IN (SELECT value FROM json_each(?))",
+        (topic, to_json([int(pmid) for pmid in pmids])),
+    )
+    return {row[0]: from_row(row) for row in rows}
+
+
+def matching(
+    db: Database,
+    topic: int,
+    *,
+    label: Label | None = None,
+    tag: str = "",
+    text: str = "",
+    limit: int | None = None,
+    offset: int = 0,
+) -> tuple[int, list[Judgement]]:
+    """How many judgements match, and one page of them, latest first. `text` is in the title, note or PMID."""
+    where = """j.topic = :topic AND (:label IS NULL OR j.label = :label)
+        AND (:tag = '' OR EXISTS (SELECT 1 FROM json_each(e.tags) WHERE value = :tag COLLATE NOCASE))
+        AND (:text = '' OR CAST(j.pmid AS TEXT) = :text OR instr(lower(e.note), lower(:text))
+             OR instr(lower((SELECT title FROM titles WHERE pmid = j.pmid)), lower(:text)))"""
+    values = {"topic": topic, "label": label, "tag": tag, "text": text}
+    (count,) = db.execute(f"SELECT count(*) FROM {_CURRENT} WHERE {where}", values).fetchone()
+    rows = db.execute(
+        f"SELECT {ENTRY_COLUMNS} FROM entries e WHERE id IN (SELECT j.entry FROM {_CURRENT} WHERE {where} "
+        "ORDER BY j.entry DESC LIMIT :limit OFFSET :offset) ORDER BY id DESC",
+        values | {"limit": count if limit is None else min(limit, count), "offset": min(offset, count)},
+    )
+    return count, [from_row(row) for row in rows]
+
+
+def counts(db: Database, topic: int) -> Counts:
+    query = "SELECT count(*) FROM judgements WHERE topic = ? AND label = ?"
+    return Counts(**{label: db.execute(query, (topic, label)).fetchone()[0] for label in LABELS})
+
+
+def judged(db: Database, topic: int) -> Judged:
+    def labelled(label: Label) -> Pmids:
+        # One row instead of thousands, so that the read lock is held only for a moment.
+        query = "SELECT json_group_array(pmid) FROM judgements WHERE topic = ? AND label = ?"
+        return np.sort(np.array(orjson.loads(db.execute(query, (topic, label)).fetchone()[0]), np.uint32))
+
+    return Judged(*map(labelled, LABELS))
+
+
+def tag_counts(db: Database, topic: int, label: Label | None = None) -> dict[str, int]:
+    """Each tag in use with its count of records, commonest first."""
+    rows = db.execute(
+        f"SELECT min(tag.value), count(*) FROM {_CURRENT}, json_each(e.tags) tag "
+        "WHERE j.topic = ?1 AND e.tags != '[]' AND (?2 IS NULL OR j.label = ?2) "
+        "GROUP BY tag.value COLLATE NOCASE ORDER BY 2 DESC, 1",
+        (topic, label),
+    )
+    return dict(rows)
+
+
+def keep_titles(db: Database, titles: Iterable[tuple[int, str]]) -> None:
+    db.executemany("INSERT OR REPLACE INTO titles VALUES (?, ?)", titles)
