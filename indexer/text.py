@@ -21,11 +21,13 @@ _WORD = re.compile(r"[^\W_]+")
 class _PlainSpellings(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if unicodedata.category(character) == "So":  # else "Botox™" would fold to "botoxtm"
+        # A symbol is a space, else "Botox™" would fold to "botoxtm". So is a character that Python's
+        # tables lack, and marks go altogether: Tantivy then splits words exactly where `words` does.
+        if unicodedata.category(character) in ("So", "Cn", "Cs"):
             plain = " "
         else:
             parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
-            plain = "".join(_PLAIN.get(part, part) for part in parts if not unicodedata.combining(part))
+            plain = "".join(_PLAIN.get(part, part) for part in parts if unicodedata.category(part)[0] != "M")
         self[code] = plain
         return plain
 
@@ -43,3 +45,8 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits in `text`."""
     return _WORD.findall(fold(text))
+
+
+def name_key(text: str) -> str:
+    """A whole name as one word: `Aged, 80 and over` gives `aged_80_and_over`."""
+    return text.lower() if text.isascii() and text.isalnum() else "_".join(words(text))
