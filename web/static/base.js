@@ -1,0 +1,74 @@
+// Behaviour that every page shares. Markup asks for it with data attributes: the policy forbids inline scripts.
+
+const TOAST_MILLISECONDS = 4000;
+
+/** Show a passing message. Errors stay until they are clicked away. */
+function toast(text, kind = "success") {
+  const message = Object.assign(document.createElement("div"), { className: `toast ${kind}`, textContent: text });
+  document.getElementById("toasts").replaceChildren(message);
+  if (kind !== "error") setTimeout(() => message.remove(), TOAST_MILLISECONDS);
+}
+
+/** Whether a key press belongs to a text field or to the browser, and so is no shortcut. */
+function isTyping(event) {
+  const field = "textarea, select, input:not([type=checkbox], [type=radio])";
+  return event.ctrlKey || event.metaKey || event.altKey || event.target.matches(field);
+}
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const chosen = (document.documentElement.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  document.documentElement.dataset.theme = chosen;
+  if (chosen === system) localStorage.removeItem("theme");
+  else localStorage.theme = chosen;
+}
+
+async function copyText(source) {
+  const text = source.value ?? source.textContent;
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(text);
+  } else {
+    // A shared server on plain HTTP has no clipboard API.
+    const field = document.body.appendChild(Object.assign(document.createElement("textarea"), { value: text }));
+    field.select();
+    document.execCommand("copy");
+    field.remove();
+  }
+  toast("Copied");
+}
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(target) || target.closest(".menu-items a:not([target])")) menu.open = false;
+  }
+  target.closest(".toast")?.remove();
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.closest("[data-go-back]")) history.back();
+  const copier = target.closest("[data-copy]");
+  if (copier) copyText(document.querySelector(copier.dataset.copy));
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  document.getElementById("toasts").replaceChildren();
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+// The server aims its own error messages at the toasts; any other failure gets a general one.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.isError) return;
+  if (detail.xhr.getResponseHeader("HX-Retarget")) Object.assign(detail, { shouldSwap: true, selectOverride: ".toast" });
+  else toast(`The server answered with error ${detail.xhr.status}.`, "error");
+});
+
+document.addEventListener("htmx:sendError", ({ detail }) => {
+  const unsaved = detail.requestConfig.verb === "get" ? "" : " Your change was not saved.";
+  toast(`Cannot reach medsift. Is it still running?${unsaved}`, "error");
+});

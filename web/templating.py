@@ -1,0 +1,69 @@
+"""Jinja, with the filters and globals that every template may use."""
+
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+from zlib import crc32
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader
+
+STATIC_FOLDER = Path(__file__).parent / "static"
+TEMPLATE_FOLDER = Path(__file__).parent / "templates"
+
+
+def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
+    return HTMLResponse(environment.get_template(template).render(context, request=request), status_code)
+
+
+def url(path: str, /, **parameters: object) -> str:
+    """`path` with a query string, leaving out parameters that are empty."""
+    given = {name: value for name, value in parameters.items() if value not in (None, "", [], ())}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def feed_url(request: Request, path: str) -> str:
+    """The full address of a feed, with its key on a shared server. `path` ends in `.atom`."""
+    credentials = request.app.state.credentials
+    return str(request.base_url).rstrip("/") + url(
+        quote(path), key=credentials and credentials.feed_key(path)
+    )
+
+
+def static(name: str) -> str:
+    """A static file's address, which changes with its content so that browsers can keep it."""
+    path = STATIC_FOLDER / name
+    return f"/static/{name}?v={_checksum(path, path.stat().st_mtime_ns)}"
+
+
+@cache
+def _checksum(path: Path, _modified: int) -> str:
+    return f"{crc32(path.read_bytes()):08x}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"
+
+
+def day(value: int | str | date) -> str:
+    """`14 Jan 2021`, from YYYYMMDD, ISO text or a date."""
+    when = value if isinstance(value, date) else date.fromisoformat(str(value)[:10])
+    return f"{when.day} {when:%b %Y}"
+
+
+environment = Environment(
+    loader=FileSystemLoader(TEMPLATE_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+environment.filters.update(number=number, counted=counted, percent=percent, day=day)
+environment.globals.update(url=url, feed_url=feed_url, static=static)
