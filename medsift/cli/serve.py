@@ -96,7 +96,7 @@ def _listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise UserError(f"Port {port} is in use. Choose another with --port.") from None
         raise UserError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
-    # Connections inherit this. Without it each answer on a kept connection waits 40 ms for an acknowledgement.
+    # Connections inherit this. Without it, answers on a kept connection wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -107,7 +107,7 @@ def _address(host: str, port: int) -> str:
 
 
 def _warm_up(library: Library) -> None:
-    """Loading compiled kernels is quick. The first compilation is not, and goes on while the user searches."""
+    """Loading compiled kernels is quick. Compiling them is not, and goes on while the user searches."""
 
     def load() -> None:
         from medsift.usecases.rank import warm_up

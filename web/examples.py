@@ -1,0 +1,37 @@
+"""Reads the fields of the `examples_input` macro."""
+
+from typing import Annotated
+
+from fastapi import Depends, Form, UploadFile
+
+from indexer.errors import UserError
+from medsift.library import Library
+from medsift.references.resolution import Resolution
+from medsift.usecases.examples import Examples, listed_examples, topic_examples
+from medsift.usecases.resolve import resolve
+from web.common import CurrentLibrary
+
+
+def resolve_input(library: Library, pasted: str, file: UploadFile | None) -> Resolution:
+    """The references in a form's text box or its file."""
+    if file and file.filename:
+        if pasted.strip():
+            raise UserError("There is both pasted text and a file. Use one at a time.")
+        return resolve(library, file.file.read(), file.filename)
+    if not pasted.strip():
+        raise UserError("Paste some PMIDs, or choose a file of references.")
+    return resolve(library, pasted)
+
+
+def chosen_examples(
+    library: CurrentLibrary,
+    topic: Annotated[str, Form()] = "",
+    pasted: Annotated[str, Form()] = "",
+    file: UploadFile | None = None,
+) -> Examples:
+    if topic:
+        return topic_examples(library, topic)
+    return listed_examples(resolve_input(library, pasted, file))
+
+
+ChosenExamples = Annotated[Examples, Depends(chosen_examples)]
