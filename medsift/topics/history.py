@@ -156,8 +156,10 @@ def reading_order(db: Database, topic: int) -> Iterable[tuple[int, Label]]:
 
 
 def import_losses(db: Database, topic: int) -> tuple[int, int]:
-    """The repeated and the unmatched entries of the imports that stand."""
-    query = "SELECT total(repeated), total(unmatched) FROM changes WHERE topic = ? AND undone_at IS NULL"
+    """The repeated and the unmatched entries of the imports that stand. A file imported twice counts once."""
+    query = """SELECT total(repeated), total(unmatched) FROM (
+        SELECT DISTINCT description, repeated, unmatched FROM changes
+        WHERE topic = ? AND undone_at IS NULL)"""
     repeated, unmatched = db.execute(query, (topic,)).fetchone()
     return int(repeated), int(unmatched)
 

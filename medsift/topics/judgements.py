@@ -2,22 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, get_args
 
+import msgspec
 import numpy as np
 import orjson
-from indexer.pmids import Pmids
 
+from indexer.pmids import Pmids
+from indexer.records.record import MAX_PMID
+from medsift.references.reference import Label
 from medsift.topics.catalogue import to_json
 from medsift.topics.database import Database
 
-Label = Literal["relevant", "irrelevant", "maybe", "seen"]
+Pmid = Annotated[int, msgspec.Meta(ge=1, le=MAX_PMID)]  # checked when read from a file
 LABELS: tuple[Label, ...] = get_args(Label)
 
 
 @dataclass(kw_only=True)
 class Judgement:
-    pmid: int
+    pmid: Pmid
     label: Label | None = None  # none: unjudged, though it may have a note
     note: str = ""
     tags: list[str] = field(default_factory=list)
@@ -139,5 +142,5 @@ def tag_counts(db: Database, topic: int, label: Label | None = None) -> dict[str
     return dict(rows)
 
 
-def keep_titles(db: Database, titles: Iterable[tuple[int, str]]) -> None:
-    db.executemany("INSERT OR REPLACE INTO titles VALUES (?, ?)", titles)
+def keep_titles(db: Database, titles: Iterable[tuple[int, str]], replace: bool = True) -> None:
+    db.executemany(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO titles VALUES (?, ?)", titles)

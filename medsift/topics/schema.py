@@ -64,6 +64,12 @@ _FORMAT_1 = (
         topic INTEGER NOT NULL REFERENCES topics,
         sample TEXT NOT NULL
     )""",
+    """CREATE TABLE dismissed (
+        topic INTEGER NOT NULL REFERENCES topics,
+        pmid INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        PRIMARY KEY (topic, pmid, kind)
+    ) WITHOUT ROWID""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)

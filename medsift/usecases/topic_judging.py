@@ -1,16 +1,16 @@
 """Judging records in a topic or the tray, and reading, correcting and undoing those judgements."""
 
 import getpass
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from indexer.errors import UserError
 from indexer.records.record import MAX_PMID
 from medsift.library import Library
 from medsift.topics import catalogue, history, judgements
-from medsift.topics.catalogue import TRAY, TopicKey
-from medsift.topics.database import TopicsFile, now
+from medsift.topics.catalogue import TRAY, Topic, TopicKey
+from medsift.topics.database import Database, TopicsFile, now
 from medsift.topics.history import Change, Edit
 from medsift.topics.judgements import LABELS, Counts, Judged, Judgement, Label
 from medsift.topics.wording import clean_note, one_line, phrases
@@ -49,15 +49,27 @@ class History:
     changes: list[Change]
 
 
-def judged_pmids(library: Library, topic: TopicKey = TRAY) -> Judged:
+@contextmanager
+def reading_topic(library: Library, topic: TopicKey) -> Iterator[tuple[Database, Topic]]:
     with TopicsFile(library.path).reading() as db:
-        return judgements.judged(db, catalogue.find(db, topic).id)
+        yield db, catalogue.find(db, topic)
+
+
+@contextmanager
+def writing_topic(library: Library, topic: TopicKey) -> Iterator[tuple[Database, Topic]]:
+    with TopicsFile(library.path).writing() as db:
+        yield db, catalogue.find_open(db, topic)
+
+
+def judged_pmids(library: Library, topic: TopicKey = TRAY) -> Judged:
+    with reading_topic(library, topic) as (db, found):
+        return judgements.judged(db, found.id)
 
 
 def judgements_of(library: Library, topic: TopicKey, pmids: Iterable[int]) -> dict[int, Judgement]:
     """The judgements of those of `pmids` that have a label, a note or a tag."""
-    with TopicsFile(library.path).reading() as db:
-        return judgements.of_records(db, catalogue.find(db, topic).id, pmids)
+    with reading_topic(library, topic) as (db, found):
+        return judgements.of_records(db, found.id, pmids)
 
 
 def list_judgements(
@@ -71,18 +83,17 @@ def list_judgements(
     offset: int = 0,
 ) -> JudgementList:
     """A topic's judgements, latest first."""
-    with TopicsFile(library.path).reading() as db:
-        number = catalogue.find(db, topic).id
+    with reading_topic(library, topic) as (db, found):
         count, page = judgements.matching(
             db,
-            number,
+            found.id,
             label=checked_label(label),
             tag=one_line(tag, "A tag"),
             text=one_line(text, "The text to find"),
             limit=limit,
             offset=offset,
         )
-        return JudgementList(count=count, counts=judgements.counts(db, number), results=page)
+        return JudgementList(count=count, counts=judgements.counts(db, found.id), results=page)
 
 
 def judge(
@@ -97,9 +108,9 @@ def judge(
     imported: bool = False,
 ) -> Saved:
     """Give records a label, or take it away with None. `imported` marks a list that was not read here."""
-    checked = checked_label(label)
-    edits = [Edit(pmid=int(pmid), label=checked, note=note, tags=_listed(tags)) for pmid in pmids]
-    return save_edits(library, topic, edits, new_change(by), imported=imported)
+    checked, (note, tags) = checked_label(label), _cleaned(note, tags)
+    edits = [Edit(pmid=int(pmid), label=checked, note=note, tags=tags) for pmid in pmids]
+    return _save(library, topic, edits, new_change(by), imported)
 
 
 def annotate(
@@ -112,32 +123,39 @@ def annotate(
     by: str = "",
 ) -> Saved:
     """Set a record's note or tags, and leave its label alone."""
-    edit = Edit(pmid=pmid, keep_label=True, note=note, tags=_listed(tags))
-    return save_edits(library, topic, [edit], new_change(by, "Note or tags"))
+    note, tags = _cleaned(note, tags)
+    edit = Edit(pmid=pmid, keep_label=True, note=note, tags=tags)
+    return _save(library, topic, [edit], new_change(by, "Note or tags"))
 
 
-def save_edits(
-    library: Library, topic: TopicKey, edits: Sequence[Edit], change: Change, *, imported: bool = False
+def _save(
+    library: Library, topic: TopicKey, edits: list[Edit], change: Change, imported: bool = False
 ) -> Saved:
-    """Check the edits and store them as one change, all or nothing."""
-    if len(edits) > MAX_RECORDS_PER_CHANGE:
+    titles = indexed_titles(library, [edit.pmid for edit in edits])
+    with writing_topic(library, topic) as (db, found):
+        return store(db, found.id, edits, change, titles, imported=imported)
+
+
+def indexed_titles(library: Library, pmids: Sequence[int]) -> dict[int, str]:
+    """Check the PMIDs of a change, and read their titles before the write lock is taken."""
+    if len(pmids) > MAX_RECORDS_PER_CHANGE:
         raise UserError(f"At most {MAX_RECORDS_PER_CHANGE:,} records can be judged at once.")
-    for edit in edits:
-        check_pmid(edit.pmid)
-        edit.note = None if edit.note is None else clean_note(edit.note)
-        edit.tags = None if edit.tags is None else phrases(edit.tags, "tags")
-    pmids = sorted({edit.pmid for edit in edits})
-    titles = {record.pmid: record.display_title for record in library.snapshot().records(pmids)}
-    with TopicsFile(library.path).writing() as db:
-        number = catalogue.find_open(db, topic).id
-        made = history.apply(db, number, edits, change, imported)
-        judgements.keep_titles(db, titles.items())
-        return Saved(
-            change=made.id if made else None,
-            changed=made.size if made else 0,
-            counts=judgements.counts(db, number),
-            not_indexed=[pmid for pmid in pmids if pmid not in titles],
-        )
+    for pmid in pmids:
+        check_pmid(pmid)
+    return {record.pmid: record.display_title for record in library.snapshot().records(sorted(set(pmids)))}
+
+
+def store(
+    db: Database, topic: int, edits: list[Edit], change: Change, titles: dict[int, str], *, imported: bool
+) -> Saved:
+    made = history.apply(db, topic, edits, change, imported)
+    judgements.keep_titles(db, titles.items())
+    return Saved(
+        change=made.id if made else None,
+        changed=made.size if made else 0,
+        counts=judgements.counts(db, topic),
+        not_indexed=sorted({edit.pmid for edit in edits} - titles.keys()),
+    )
 
 
 def undo(
@@ -145,13 +163,12 @@ def undo(
 ) -> Undone:
     """Undo a change, by default this judge's latest. `redo` lets an undone change stand again."""
     by = judge_name(by)
-    with TopicsFile(library.path).writing() as db:
-        number = catalogue.find_open(db, topic).id
+    with writing_topic(library, topic) as (db, found):
         if change is None:
-            change = history.latest_standing(db, number, by)
-        kept = history.set_undone(db, number, change, by, undone=not redo)
-        _, (found,) = history.changes(db, number, number=change, entry_limit=ENTRIES_SHOWN)
-        return Undone(change=found, kept=kept, counts=judgements.counts(db, number))
+            change = history.latest_standing(db, found.id, by)
+        kept = history.set_undone(db, found.id, change, by, undone=not redo)
+        _, (made,) = history.changes(db, found.id, number=change, entry_limit=ENTRIES_SHOWN)
+        return Undone(change=made, kept=kept, counts=judgements.counts(db, found.id))
 
 
 def topic_history(
@@ -160,10 +177,9 @@ def topic_history(
     """The changes to a topic or to one of its records, latest first, each with its first few records."""
     if pmid is not None:
         check_pmid(pmid)
-    with TopicsFile(library.path).reading() as db:
-        number = catalogue.find(db, topic).id
+    with reading_topic(library, topic) as (db, found):
         count, page = history.changes(
-            db, number, pmid=pmid, limit=limit, offset=offset, entry_limit=ENTRIES_SHOWN
+            db, found.id, pmid=pmid, limit=limit, offset=offset, entry_limit=ENTRIES_SHOWN
         )
         return History(count=count, changes=page)
 
@@ -195,7 +211,6 @@ def check_pmid(pmid: int) -> None:
         raise UserError(f"{pmid} is not a PMID.")
 
 
-def _listed(tags: Sequence[str] | None) -> list[str] | None:
-    if tags is None:
-        return None
-    return [tags] if isinstance(tags, str) else list(tags)
+def _cleaned(note: str | None, tags: Sequence[str] | None) -> tuple[str | None, list[str] | None]:
+    tags = [tags] if isinstance(tags, str) else tags
+    return None if note is None else clean_note(note), None if tags is None else phrases(tags, "tags")

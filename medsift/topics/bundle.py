@@ -1,0 +1,105 @@
+"""A whole topic as one value, and as one file: gzipped JSON that names its format."""
+
+import gzip
+import io
+import zlib
+from dataclasses import dataclass
+
+import msgspec
+
+from indexer.errors import BadFileError
+from medsift.topics import catalogue, dismissals, history, judgements, runs, samples
+from medsift.topics.catalogue import Settings, Topic
+from medsift.topics.database import Database
+from medsift.topics.dismissals import NoticeKind
+from medsift.topics.history import Change
+from medsift.topics.judgements import Pmid
+from medsift.topics.runs import Run
+from medsift.topics.samples import Sample
+
+FORMAT = 1
+SUFFIX = ".medsift"
+MAX_UNPACKED_BYTES = 300_000_000  # over a million judgements
+
+
+@dataclass(kw_only=True)
+class _Marked:
+    medsift_topic: int
+
+
+@dataclass(kw_only=True)
+class Bundle(_Marked):
+    name: str
+    created_at: str
+    settings: Settings
+    read_up_to: int
+    changes: list[Change]  # oldest first
+    runs: list[Run]
+    samples: list[Sample]
+    dismissed: list[tuple[Pmid, NoticeKind]]
+
+
+def gather(db: Database, topic: Topic) -> Bundle:
+    return Bundle(
+        medsift_topic=FORMAT,
+        name=topic.name,
+        created_at=topic.created_at,
+        settings=topic.settings,
+        read_up_to=topic.read_up_to,
+        changes=history.changes(db, topic.id)[1][::-1],
+        runs=[runs.find(db, topic.id, heading.number) for heading in runs.headings(db, topic.id)],
+        samples=samples.every(db, topic.id),
+        dismissed=dismissals.every(db, topic.id),
+    )
+
+
+def install(db: Database, bundle: Bundle, name: str) -> Topic:
+    """Make a new topic of the bundle."""
+    topic = catalogue.create(db, name, bundle.settings, bundle.read_up_to, bundle.created_at)
+    for change in bundle.changes:
+        history.append(db, topic.id, change)
+    titles = {e.pmid: e.title for change in bundle.changes for e in change.entries if e.title}
+    judgements.keep_titles(db, titles.items(), replace=False)
+    for run in bundle.runs:
+        runs.add(db, topic.id, run)
+    for sample in bundle.samples:
+        samples.add(db, topic.id, sample)
+    dismissals.add(db, topic.id, bundle.dismissed)
+    return topic
+
+
+def to_bytes(bundle: Bundle) -> bytes:
+    return gzip.compress(msgspec.json.encode(bundle), compresslevel=6, mtime=0)
+
+
+def from_bytes(data: bytes, name: str) -> Bundle:
+    try:
+        text = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
+        if len(text) > MAX_UNPACKED_BYTES:
+            raise BadFileError(
+                f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB, which is the limit."
+            )
+        if msgspec.json.decode(text, type=_Marked).medsift_topic > FORMAT:
+            raise BadFileError(f"{name} was written by a newer medsift. Upgrade medsift to open it.")
+        bundle = msgspec.json.decode(text, type=Bundle)
+    except EOFError as error:
+        raise BadFileError(f"{name} is cut short. Copy it again.") from error
+    except gzip.BadGzipFile as error:
+        raise BadFileError(
+            f"{name} is not a whole topic (a {SUFFIX} file), or is damaged. "
+            "To bring in a list of references, import it into a topic."
+        ) from error
+    except (zlib.error, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadFileError(f"{name} is damaged, or is no medsift topic: {str(error)[:200]}.") from error
+    if not _is_consistent(bundle):
+        raise BadFileError(f"{name} is damaged: its parts contradict each other.")
+    return bundle
+
+
+def _is_consistent(bundle: Bundle) -> bool:
+    numbers = [bundle.read_up_to, *(n for c in bundle.changes for n in (c.repeated, c.unmatched))]
+    return (
+        all(0 <= number < 2**53 for number in numbers)
+        and all(len(run.contents.pmids) == len(run.contents.scores) for run in bundle.runs)
+        and all(len(set(s.drawn) & set(s.rest)) == len(s.drawn) > 0 for s in bundle.samples)
+    )
