@@ -1,7 +1,16 @@
 """Which parts of a record go into which field of words, and which keys it has."""
 
 from indexer.records.record import Person, Record
-from indexer.search.keys import common_key, heading_keys, identifier_key, orcid_key, person_keys, term_keys
+from indexer.search.keys import (
+    FIRST,
+    LAST,
+    common_key,
+    heading_keys,
+    identifier_key,
+    orcid_key,
+    person_keys,
+    term_keys,
+)
 from indexer.text import name_key, words
 
 
@@ -76,11 +85,11 @@ def record_keys(record: Record) -> str:
 
 
 def _people_keys(record: Record) -> list[str]:
-    authors = [person_keys(person) for person in record.authors if person.last]
-    keys = ["au" + key for author in authors for key in author]
-    if authors:
-        keys += ["1au" + key for key in authors[0]]
-        keys += ["lastau" + key for key in authors[-1]]
+    authors = [person for person in record.authors if person.last]
+    keys = []
+    for number, person in enumerate(authors, 1):
+        place = (FIRST if number == 1 else "") + (LAST if number == len(authors) else "")
+        keys.append(person_keys("au", person, place))
     for person in record.authors:
         for identifier in person.identifiers:
             keys.append("auid:" + orcid_key(identifier))
@@ -94,7 +103,7 @@ def _people_keys(record: Record) -> list[str]:
 
 
 def _role_keys(role: str, people: list[Person]) -> list[str]:
-    return [role + key for person in people if person.last for key in person_keys(person)]
+    return [person_keys(role, person) for person in people if person.last]
 
 
 def _citation_keys(record: Record) -> list[str]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from indexer.records.record import Heading, Person, Record, Substance, Term
 from indexer.text import fold, name_key, words
 
+FIRST, LAST = "f", "l"  # an author's place in the list
 PMID_SPAN = 1_000_000_000
 _AFTER_ALL_TEXT = "\U0010ffff"
 
@@ -25,11 +26,12 @@ def orcid_key(identifier: str) -> str:
     return "".join(words(identifier.rstrip("/").rpartition("/")[2]))
 
 
-def person_keys(person: Person) -> list[str]:
-    """`:smith,ja` and, where the forename is spelt out, `+:smith,john_a`. A role goes in front."""
+def person_keys(role: str, person: Person, place: str = "") -> str:
+    """`au:smith,ja/` and, where the forename is spelt out, `au+:smith,john_a/`, each followed by `place`."""
     last = name_key(person.last)
     initials, fore = _given_names(person.initials, person.fore, person.suffix)
-    return [f":{last},{initials}", f"+:{last},{fore}"] if fore else [f":{last},{initials}"]
+    short = f"{role}:{last},{initials}/{place}"
+    return f"{short} {role}+:{last},{fore}/{place}" if fore else short
 
 
 @lru_cache(maxsize=1 << 16)
