@@ -1,0 +1,31 @@
+"""NLM's file names: `pubmed26n0014.xml.gz` is file 14 of 2026. Updates number on from the baseline."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+_NAME = re.compile(r"pubmed(\d\d)n(\d{4})\.xml\.gz")
+
+
+class FileNumber(NamedTuple):
+    year: int
+    number: int
+
+    @property
+    def name(self) -> str:
+        return f"pubmed{self.year % 100:02}n{self.number:04}.xml.gz"
+
+
+def file_number(name: str) -> FileNumber | None:
+    match = _NAME.fullmatch(name)
+    return FileNumber(2000 + int(match[1]), int(match[2])) if match else None
+
+
+def describe_files(year: int, numbers: Iterable[int], most: int = 5) -> str:
+    """Name the files, with runs of them as ranges."""
+    runs = []
+    for _, run in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
+        first, *rest = (FileNumber(year, number).name for _, number in run)
+        runs.append(f"{first} to {rest[-1]}" if rest else first)
+    return ", ".join(runs[:most]) + (" and others" if len(runs) > most else "")
