@@ -23,9 +23,9 @@ WORD_FIELDS = (*PROXIMITY_FIELDS, "indexing", "group", "source", "vernacular", "
 DATE_FIELDS = ("print_date", "electronic_date", "created", "entered", "mesh_date", "completed", "revised")
 TEXT_ORDER_FIELDS = ("journal_order", "author_order", "title_order")
 
-# Empty positions between two values of a field that allows proximity, so that none reaches across.
+# The widest proximity that cannot reach from one value of a field to the next.
 VALUE_GAP = 10
-_GAP = [""] * (VALUE_GAP - 1)  # Tantivy leaves one position after every value, even an empty one
+_GAP = [""] * VALUE_GAP  # Tantivy adds a position of its own after each value
 
 # Each record sets one bit of one column. Summing the columns in a histogram of PMIDs gives a bitmap of
 # all hits. Tantivy sums in doubles, which hold 53 bits exactly.
