@@ -1,20 +1,173 @@
-"""From references to PMIDs."""
+"""From references to PMIDs: by PMID, then DOI or PMCID, then title and year.
 
-import numpy as np
+A wrong match is worse than none. So the weaker the evidence, the more of the entry must agree with the record.
+"""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from indexer.records.record import Record
+from indexer.search.finding_aids import KeyKind, lookup_key
+from indexer.search.lookup import Found, look_up
 from indexer.snapshot.snapshot import Snapshot
+from medsift.references.agreement import (
+    another_title,
+    other_authors,
+    same_title,
+    title_match_objection,
+)
+from medsift.references.identifiers import quoted
 from medsift.references.reference import Reference
-from medsift.references.resolution import ResolvedEntry
+from medsift.references.resolution import MatchedBy, ResolvedEntry
+
+BATCH_SIZE = 2_000
+
+
+class _Outcome(NamedTuple):
+    pmid: int = 0
+    by: MatchedBy | None = None
+    reason: str = ""
 
 
 def match_references(snapshot: Snapshot, references: list[Reference]) -> list[ResolvedEntry]:
-    indexed = snapshot.contains(np.array([r.pmid for r in references], dtype=np.uint32)).tolist()
-    entries, seen = [], set()
-    for reference, present in zip(references, indexed, strict=True):
-        entry = ResolvedEntry(place=reference.place, status="unmatched", reason=reference.problem)
-        if reference.pmid:
-            entry.pmid, entry.matched_by = reference.pmid, "pmid"
-            entry.status = "repeated" if entry.pmid in seen else "matched" if present else "not_indexed"
-            seen.add(entry.pmid)
+    outcomes = list(_outcomes(snapshot, references))
+    pmids = [outcome.pmid for outcome in outcomes if outcome.pmid]
+    absent = [pmid for pmid, held in zip(pmids, snapshot.contains(pmids).tolist(), strict=True) if not held]
+    withdrawn = dict(zip(absent, snapshot.is_deleted(absent).tolist(), strict=True))
+    entries: list[ResolvedEntry] = []
+    firsts: dict[int, ResolvedEntry] = {}
+    for reference, (pmid, by, reason) in zip(references, outcomes, strict=True):
+        entry = ResolvedEntry(
+            place=reference.place,
+            status="matched" if pmid else "unmatched",
+            pmid=pmid or None,
+            matched_by=by,
+            reason=reason,
+            title=reference.title or (reference.authors[:200] if reference.possible_titles else ""),
+            label=reference.label,
+            note=reference.note,
+            tags=reference.tags,
+        )
+        if pmid and (first := firsts.setdefault(pmid, entry)) is not entry:
+            entry.status, entry.reason = "repeated", f"the same record as {first.place}"
+            if first.label and entry.label and first.label != entry.label:
+                entry.reason += f", which has the label {first.label}"
+        elif pmid in withdrawn:
+            entry.status = "not_indexed"
+            entry.reason = "NLM has deleted this record" if withdrawn[pmid] else "not in the index"
         entries.append(entry)
     return entries
+
+
+def _outcomes(snapshot: Snapshot, references: list[Reference]) -> Iterator[_Outcome]:
+    for start in range(0, len(references), BATCH_SIZE):
+        batch = references[start : start + BATCH_SIZE]
+        # A bare PMID has nothing to be checked against, so no record is read for it.
+        numbers = {n for r in batch if r.title or r.doi for n in (r.pmid, *r.numbers) if n}
+        records = {record.pmid: record for record in snapshot.records(sorted(numbers))} if numbers else {}
+        outcomes = [_by_pmid(reference, records) for reference in batch]
+        pending = [
+            r for r, outcome in zip(batch, outcomes, strict=True) if outcome.reason or not outcome.pmid
+        ]
+        found = look_up(snapshot, (key for reference in pending for key in _keys(reference)))
+        for reference, outcome in zip(batch, outcomes, strict=True):
+            if not outcome.pmid:
+                yield _by_lookup(reference, found, outcome.reason)
+            else:
+                yield _despite_doubt(reference, found, outcome) if outcome.reason else outcome
+
+
+def _keys(reference: Reference) -> list[str]:
+    identifiers = [lookup_key(KeyKind.DOI, reference.doi), lookup_key(KeyKind.PMCID, reference.pmcid)]
+    return list(filter(None, identifiers)) + _title_keys(reference)
+
+
+def _title_keys(reference: Reference) -> list[str]:
+    keys = (lookup_key(KeyKind.TITLE, title) for title in (reference.title, *reference.possible_titles))
+    return list(filter(None, keys))
+
+
+def _by_pmid(reference: Reference, records: dict[int, Record]) -> _Outcome:
+    pmid, reason = reference.pmid, reference.problem
+    if pmid:
+        record = records.get(pmid)
+        if not record or _same_doi(reference, record):
+            return _Outcome(pmid, "pmid")
+        if another_title(reference, record):
+            reason = f"PMID {pmid} has another title, {quoted(record.display_title)}"
+            # Final zeros are what is left of a rounded number once its cell is formatted again.
+            if not reference.implied and pmid % 1_000:
+                return _Outcome(pmid, "pmid", reason)
+        elif reference.doi and record.doi and not reference.title:
+            return _Outcome(pmid, "pmid", f"PMID {pmid} has another DOI, {record.doi}")
+        else:
+            return _Outcome(pmid, "pmid")
+    for number in reference.numbers:
+        if number in records and same_title(reference, records[number]):
+            return _Outcome(number, "pmid")
+    return _Outcome(reason=reason)
+
+
+def _same_doi(reference: Reference, record: Record) -> bool:
+    return bool(record.doi) and reference.doi.lower() == record.doi.lower()
+
+
+def _despite_doubt(reference: Reference, found: Found, stated: _Outcome) -> _Outcome:
+    """A stated PMID stands, unless the rest of the entry is plainly another record."""
+    other = _by_lookup(reference, found, "")
+    if other.pmid and other.pmid != stated.pmid:
+        by = "title" if other.by == "title" else str(other.by).upper()
+        return _Outcome(reason=f"it gives PMID {stated.pmid}, but its {by} is that of PMID {other.pmid}")
+    return stated
+
+
+def _by_lookup(reference: Reference, found: Found, refusal: str) -> _Outcome:
+    reasons = [refusal] if refusal else []
+    for outcome in (
+        _by_identifier(reference, found, KeyKind.DOI, reference.doi),
+        _by_identifier(reference, found, KeyKind.PMCID, reference.pmcid),
+        _by_title(reference, found),
+    ):
+        if outcome.pmid:
+            return outcome._replace(reason=refusal)
+        if outcome.reason:
+            reasons.append(outcome.reason)
+    return _Outcome(reason="; ".join(reasons) or "it has no PMID, DOI, PMCID or title")
+
+
+def _by_identifier(reference: Reference, found: Found, kind: KeyKind, value: str) -> _Outcome:
+    if not value:
+        return _Outcome()
+    key, name = lookup_key(kind, value), f"the {kind.upper()} {value}"
+    records = found.records.get(key, [])
+    if key in found.too_common or len(records) > 1:
+        records = [record for record in records if same_title(reference, record)]
+        if len(records) != 1:
+            return _Outcome(reason=f"several records have {name}")
+    if not records:
+        return _Outcome(reason=f"no record in the index has {name}")
+    [record] = records
+    # The abstracts of a meeting often share one DOI.
+    if another_title(reference, record) and other_authors(reference, record):
+        return _Outcome(reason=f"{name} is that of PMID {record.pmid}, which has another title and authors")
+    return _Outcome(record.pmid, "doi" if kind is KeyKind.DOI else "pmcid")
+
+
+def _by_title(reference: Reference, found: Found) -> _Outcome:
+    keys = _title_keys(reference)
+    if not keys:
+        return _Outcome()
+    records = {record.pmid: record for key in keys for record in found.records.get(key, ())}
+    if not records:
+        too_common = reference.title and found.too_common.intersection(keys)
+        return _Outcome(
+            reason=f"{'many records have' if too_common else 'no record in the index has'} this title"
+        )
+    objections = {pmid: title_match_objection(reference, record) for pmid, record in records.items()}
+    agreeing = [pmid for pmid, objection in objections.items() if not objection]
+    if len(agreeing) == 1:
+        return _Outcome(agreeing[0], "title")
+    if agreeing:
+        return _Outcome(reason=f"PMIDs {agreeing[0]} and {agreeing[1]} both have this title and year")
+    pmid, objection = next(iter(objections.items()))
+    return _Outcome(reason=f"PMID {pmid} has this title, but {objection}")

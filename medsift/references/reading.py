@@ -1,17 +1,90 @@
-"""From the bytes of a reference file to its references."""
+"""From the bytes of a reference file to its references. The content tells the format, never the name.
 
-from indexer.records.record import MAX_PMID
-from medsift.references.reference import Reference, ReferenceList
+Each format's library is imported only when that format is met, so that a list of PMIDs costs nothing.
+"""
 
-MAX_FILE_BYTES = 200_000_000
+import json
+import re
+from importlib import import_module
+from itertools import islice
+
+from indexer.errors import BadFileError
+from medsift.references.limits import MAX_ENTRIES, MAX_FILE_BYTES, MAX_LINES, check_limit
+from medsift.references.readers import delimited, free_text
+from medsift.references.reference import ReferenceList
+
+__all__ = ["MAX_FILE_BYTES", "read_references"]
+
+_HEAD = 200_000  # characters in which a format must show itself
+_UNREAD_BINARY = {
+    b"\xd0\xcf\x11\xe0": "it is an old Excel or Word file. Save it as XLSX, CSV or text",
+    b"%PDF": "it is a PDF. Paste its references as text, or export them as RIS",
+    b"\x1f\x8b": "it is compressed. Unpack it first",
+    b"{\\rtf": "it is rich text. Save it as plain text",
+    b"SQLite format": "it is a database. Export its references as RIS",
+}
+_TAGGED = re.compile(
+    r"^[ \t]*(?:(?P<ris>TY {1,2}- )|(?P<medline>PMID- ?\d+[ \t]*\n\s{0,9}(?!PMID)[A-Z][A-Z ]{1,3}- )"
+    r"|(?P<bibtex>@[A-Za-z]+ ?[{(])|(?P<other>%0 \w|FN (?:Clarivate|Thomson)|RT Journal|UI {1,2}- \d))",
+    re.MULTILINE,
+)
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|\d+\s*(?:,|\]\s*$)))')
+_XML = re.compile(r"\s*<(?:[?!]|[A-Za-z]+[\s>])")
 
 
-def read_references(data: bytes, name: str, label_column: str | None = None) -> ReferenceList:
-    references = []
-    for number, line in enumerate(data.decode("utf-8-sig", "replace").splitlines(), 1):
-        for word in line.replace(",", " ").split():
-            if word.isdecimal() and len(word) < 10 and 0 < int(word) <= MAX_PMID:
-                references.append(Reference(f"line {number}", pmid=int(word)))
-            else:
-                references.append(Reference(f"line {number}", problem=f"{word[:40]!r} is not a PMID"))
-    return ReferenceList("list", references)
+def read_references(data: bytes | str, name: str, label_column: str | None = None) -> ReferenceList:
+    try:
+        check_limit(len(data), MAX_FILE_BYTES, "bytes")
+        found = _read(data, label_column)
+        found.references = list(islice(found.references, MAX_ENTRIES + 1))
+        check_limit(len(found.references), MAX_ENTRIES, "entries")
+        if label_column and not found.columns:
+            raise BadFileError("it is not a table, so it has no label column to choose")
+    except BadFileError as error:
+        raise BadFileError(f"Cannot read {name}: {error}.") from error
+    if not found.label_column and any(reference.label for reference in found.references):
+        found.label_column = "judgement" if found.format in ("BibTeX", "JSON") else "notes"
+    return found
+
+
+def _read(data: bytes | str, label_column: str | None) -> ReferenceList:
+    if isinstance(data, str):
+        data = data.encode(errors="replace")
+    if data.startswith(b"PK\x03\x04"):
+        return _read_with("workbook", data, label_column)
+    for start, advice in _UNREAD_BINARY.items():
+        if data.startswith(start):
+            raise BadFileError(advice)
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    if "\0" in text:
+        raise BadFileError("it is not text. Export the references as RIS or CSV")
+    if _XML.match(text):
+        return _read_with("xml", data.lstrip())
+    # Files that were joined keep their byte-order marks.
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{BYTE ORDER MARK}", "").rstrip("\x1a")
+    check_limit(text.count("\n"), MAX_LINES, "lines")
+    found = _read_text(text, label_column)
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        found.notices.append("Some letters could not be read, in titles or notes. Save the file as UTF-8.")
+    return found
+
+
+def _read_text(text: str, label_column: str | None) -> ReferenceList:
+    if _JSON.match(text):
+        return _read_with("json_items", text)
+    tagged = _TAGGED.search(text, 0, _HEAD)
+    # A header above the first tag means that the tag is inside a cell.
+    if layout := delimited.find_layout(text[: tagged.start() if tagged else _HEAD]):
+        return delimited.read(text, layout, label_column)
+    if not tagged:
+        return free_text.read(text, label_column)
+    if tagged.lastgroup == "other":
+        raise BadFileError("its tagged format is not one that medsift reads. Export it as RIS")
+    formats = {match.lastgroup for match in _TAGGED.finditer(text)} & {"ris", "medline"}
+    if formats - {tagged.lastgroup} and tagged.lastgroup != "bibtex":
+        raise BadFileError("it mixes RIS with PubMed format. Give each part as a file of its own")
+    return _read_with(str(tagged.lastgroup), text)
+
+
+def _read_with(reader: str, *content: object) -> ReferenceList:
+    return import_module(f"medsift.references.readers.{reader}").read(*content)

@@ -7,7 +7,7 @@ from itertools import islice
 from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from medsift.references.entry import ExportEntry
-from medsift.references.writers import table
+from medsift.references.writers import bibtex, json_lines, medline, ris, table
 
 BATCH_SIZE = 500
 
@@ -24,6 +24,10 @@ class ExportFormat:
 FORMATS = {
     "pmid": ExportFormat("PMIDs", "txt", "text/plain", None),
     "csv": ExportFormat("CSV", "csv", "text/csv", table.csv_entry, table.HEADER),
+    "ris": ExportFormat("RIS", "ris", "application/x-research-info-systems", ris.ris_entry),
+    "pubmed": ExportFormat("PubMed format", "nbib", "application/nbib", medline.medline_entry),
+    "bibtex": ExportFormat("BibTeX", "bib", "application/x-bibtex", bibtex.bibtex_entry),
+    "jsonl": ExportFormat("JSON Lines", "jsonl", "application/x-ndjson", json_lines.json_entry),
 }
 
 

@@ -8,7 +8,7 @@ from indexer.errors import BadFileError
 from medsift.library import Library
 from medsift.references.matching import match_references
 from medsift.references.reading import MAX_FILE_BYTES, read_references
-from medsift.references.resolution import EntryCounts, Resolution
+from medsift.references.resolution import EntryCounts, Resolution, ResolvedEntry
 
 PASTED = "the pasted text"
 
@@ -21,10 +21,8 @@ def resolve(
     The format is told from the content, and `name` only appears in messages. `label_column` names a table's
     column of judgements, where the one found by its heading is not the right one.
     """
-    found = read_references(
-        data.encode(errors="replace") if isinstance(data, str) else data, name, label_column
-    )
-    entries = match_references(library.snapshot(), found.references)
+    found = read_references(data, name, label_column)
+    entries = match_references(library.snapshot(), list(found.references))
     counts = Counter(entry.status for entry in entries)
     return Resolution(
         name=name,
@@ -42,7 +40,7 @@ def resolve(
         entries=entries,
         label_column=found.label_column,
         columns=found.columns,
-        notices=found.notices,
+        notices=found.notices + _doubts(entries),
     )
 
 
@@ -57,3 +55,16 @@ def read_examples(library: Library, path: str | Path, *, label_column: str | Non
     except OSError as error:
         raise BadFileError(f"Cannot read {path}: {error.strerror}.") from error
     return resolve(library, data, Path(path).name, label_column=label_column)
+
+
+def _doubts(entries: list[ResolvedEntry]) -> list[str]:
+    """Notices of what the counts would hide: matches that deserve a look, and labels that conflict."""
+    notices = []
+    labels: dict[int | None, str] = {}
+    doubtful = [entry for entry in entries if entry.status == "matched" and entry.reason]
+    conflicting = [e for e in entries if e.pmid and e.label and labels.setdefault(e.pmid, e.label) != e.label]
+    for lead, listed in (("Check the match at", doubtful), ("Labels conflict at", conflicting)):
+        if listed:
+            more = f" and {len(listed) - 1:,} more" if len(listed) > 1 else ""
+            notices.append(f"{lead} {listed[0].place}{more}: {listed[0].reason}.")
+    return notices

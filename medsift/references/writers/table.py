@@ -8,6 +8,7 @@ from indexer.records.record import Record
 from medsift.references.entry import ExportEntry
 from medsift.references.pubmed_links import record_url
 from medsift.references.spreadsheet import guard
+from medsift.references.writers.parts import title_of
 
 COLUMNS = (
     *("pmid", "rank", "score", "judgement", "included", "note", "tags", "title", "authors", "journal"),
@@ -31,7 +32,7 @@ def csv_entry(entry: ExportEntry, record: Record) -> str:
     return csv_line(
         (
             *(entry.pmid, entry.rank, entry.score, entry.judgement, _INCLUDED.get(entry.judgement)),
-            *(entry.note, "; ".join(entry.tags), record.title or record.vernacular_title),
+            *(entry.note, "; ".join(entry.tags), title_of(record)),
             *("; ".join(author.name for author in record.authors), record.journal, record.year),
             *(record.volume, record.issue, record.pages, record.doi, record.pmcid, record_url(entry.pmid)),
             *("yes" if record.is_retracted else "", record.abstract),

@@ -1,0 +1,41 @@
+"""The values of a label column, as screening tools and people write them."""
+
+import re
+from collections.abc import Collection
+
+from medsift.references.reference import Label
+
+_SPELLINGS: dict[Label, str] = {
+    "relevant": "relevant include included accept accepted keep positive yes y true 1 +1",
+    "irrelevant": "irrelevant not_relevant exclude excluded reject rejected negative no n false 0",
+    "maybe": "maybe unsure uncertain unclear ?",
+    "seen": "seen already_seen read",
+}
+LABEL_WORDS: dict[str, Label] = {
+    word.replace("_", " "): label for label, spellings in _SPELLINGS.items() for word in spellings.split()
+}
+UNLABELLED = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "unlabelled", "unlabeled", "not seen"}
+_ANSWERS = {"yes", "y", "true", "1", "no", "n", "false", "0"}
+_NEGATIVE_HEADING = re.compile(r"(?:is)?(?:exclu|irrelevant|notrelevant|reject)")
+
+
+def plain_label(cell: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(cell[:100].lower().replace("_", " ").split()))
+
+
+def label_meanings(heading: str, values: Collection[str], from_abstrackr: bool = False) -> dict[str, Label]:
+    """What each value means under this heading. A value that is left out has no sure meaning."""
+    meanings = dict(LABEL_WORDS)
+    if from_abstrackr:
+        meanings |= {"-1": "irrelevant", "0": "maybe"}
+    elif "-1" in values and "includ" not in heading and "asreview" not in heading:  # there, -1 is unlabelled
+        if "0" in values:
+            del meanings["0"]  # on a scale of three it may be either the middle or the bottom
+        else:
+            meanings["-1"] = "irrelevant"
+    if "2" in values:  # a scale or a code whose key we lack
+        return {value: label for value, label in meanings.items() if not value[-1].isdigit()}
+    if _NEGATIVE_HEADING.match(heading):
+        for answer in _ANSWERS & meanings.keys():
+            meanings[answer] = "irrelevant" if meanings[answer] == "relevant" else "relevant"
+    return meanings

@@ -1,0 +1,73 @@
+"""CSV, TSV and their kin: finding the separator, and splitting rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from indexer.errors import BadFileError
+from medsift.references.limits import MAX_CELLS, MAX_LINE_LENGTH, check_limit
+from medsift.references.readers import table
+from medsift.references.readers.columns import HEADER_ROWS, header_score
+from medsift.references.reference import ReferenceList
+
+SEPARATORS = "\t,;|"
+
+csv.field_size_limit(MAX_LINE_LENGTH)  # a cell of authors or cited works can pass the default
+
+
+def find_layout(head: str) -> str | None:
+    """The separator that gives the best header, or None if `head` has no header."""
+    lines = head.split("\n")
+    # Below a line of identifiers, a word such as `DOI` starts another part of a list.
+    lines = lines[: next((i for i, line in enumerate(lines) if _IDENTIFIER.fullmatch(line)), len(lines))]
+    scores = {}
+    for separator in SEPARATORS:
+        rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEADER_ROWS)
+        scores[separator] = max((_score(row) for row in rows), default=0)
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else None
+
+
+_IDENTIFIER = re.compile(r"\s*(?:\d{5,9}|10\.\d+/\S+)\s*")
+
+
+def _score(row: list[str]) -> int:
+    """A lone heading over PMIDs or DOIs is left to the reader of lists, which allows more on a line."""
+    return header_score(row) if len(row) > 1 or "pmc" in "".join(row).lower() else 0
+
+
+def read(text: str, separator: str, label_column: str | None) -> ReferenceList:
+    check_limit(text.count(separator), MAX_CELLS, "cells")
+    try:
+        rows = list(_rows(text, separator, csv.QUOTE_MINIMAL))
+    except BadFileError:
+        if separator != "\t":
+            raise
+        rows = list(
+            _rows(text, separator, csv.QUOTE_NONE)
+        )  # in most TSV, a quote is a character like any other
+    found = table.read(rows, label_column)
+    found.format = "TSV" if separator == "\t" else "CSV"
+    return found
+
+
+def _rows(text: str, separator: str, quoting: int) -> Iterator[list[str]]:
+    # Strict, or else a quote that is never closed swallows the rows below it.
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quoting=quoting,  # type: ignore[arg-type]
+        skipinitialspace=True,
+        strict=True,
+    )
+    start = 1
+    try:
+        for row in reader:
+            yield row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise BadFileError(
+            f"a quotation mark in the row at line {start} is out of place or never closed, or the file is cut"
+        ) from error

@@ -1,0 +1,207 @@
+"""Text with no header or tags: lists of identifiers, citations, and PubMed's summaries and abstracts."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from indexer.errors import BadFileError
+from medsift.references.citation import read_citation
+from medsift.references.identifiers import find_dois, labelled_pmids, linked_pmids, quoted
+from medsift.references.labels import LABEL_WORDS, plain_label
+from medsift.references.limits import MAX_ENTRIES, MAX_LINE_LENGTH, check_limit
+from medsift.references.readers import table
+from medsift.references.readers.identifier_line import read_identifier_line
+from medsift.references.reference import Reference, ReferenceList
+
+Line = tuple[int, str]
+
+SMALL_NUMBER = 100_000  # below this, a number among other things is more likely a year, rank or page
+WRAP_WIDTH = 100
+
+_NUMBERED = re.compile(r"(?:(\d{1,5})[.:)]|\[(\d{1,5})\])\s+(?=\S)")
+_BULLET = re.compile(r"[-*•–]\s+")
+_ABSTRACT_END = re.compile(r"^PMID: (\d{1,9})(?: +\[.*\])? *$", re.MULTILINE)
+_OTHER_NUMBERS = re.compile(
+    r"(?:accession|embase|scopus|cinahl|psycinfo|wos|eid|pui|isbn|issn|gene|entrez ?gene|omim|covidence|rayyan"
+    r"|record|rec|ref|study|patient|sample|order|s2|corpus|mag|openalex)[ _-]?(?:ids?|numbers?|no\.?|#)?",
+    re.IGNORECASE,
+)
+_NUMBER_THEN_TEXT = re.compile(r"([1-9]\d{5,7})[\s,;:|–-]+([^\W\d].*|[\"(\[].*)")
+
+
+def read(text: str, label_column: str | None = None, unit: str = "line") -> ReferenceList:
+    if _is_abstracts(text):
+        return ReferenceList("PubMed abstracts", _abstracts(text))
+    lines = list(enumerate(map(str.strip, text.split("\n")), 1))
+    filled = [line for line in lines if line[1]]
+    if all(len(line) < 10 and line.isdecimal() and int(line) for _, line in filled):
+        check_limit(len(filled), MAX_ENTRIES, "entries")
+        return ReferenceList("list", [Reference(f"{unit} {number}", int(line)) for number, line in filled])
+    check_limit(max(len(line) for _, line in filled), MAX_LINE_LENGTH, "characters on a line")
+    found = ReferenceList("list")
+    lines = _without_heading(
+        [line for line in lines if not line[1].startswith("#") or "#N/A" in line[1]], found
+    )
+    if grid := _as_table([line for line in lines if line[1]], label_column):
+        grid.notices[:0] = found.notices
+        return grid
+    found.references = references = list(islice(_references(lines, unit), MAX_ENTRIES + 1))
+    _refuse_stray_numbers(references)
+    return found
+
+
+def _is_abstracts(text: str) -> bool:
+    """In PubMed's abstracts, paragraphs for the source, title and authors come before a line with the PMID."""
+    end = _ABSTRACT_END.search(text)
+    before = text[: end.start()].strip() if end else ""
+    paragraphs = re.split(r"\n\s*\n", before)
+    return (
+        len(paragraphs) >= 3
+        and not labelled_pmids("\n".join(paragraphs[:3]))
+        and not any(read_identifier_line("", paragraph) for paragraph in paragraphs[:3])
+        and not re.match(r"\d+: ", before)
+    )
+
+
+def _abstracts(text: str) -> Iterator[Reference]:
+    *parts, rest = _ABSTRACT_END.split(text)
+    for number, pmid in enumerate(parts[1::2], 1):
+        yield Reference(f"entry {number}", int(pmid))
+    # A statement of conflicts follows the PMID. Anything else is an entry that was cut, or a list.
+    rest = re.sub(r"^\s*Conflict of interest statement:(?:.+\n?)*", "", rest).strip()
+    if _NUMBERED.match(rest):
+        yield read_citation(f"entry {len(parts) // 2 + 1}", rest.partition("\n\n")[0])
+    elif rest:
+        first = text.count("\n", 0, text.rindex(rest)) + 1
+        yield from _references(list(enumerate(map(str.strip, rest.split("\n")), first)), "line")
+
+
+def _without_heading(lines: list[Line], found: ReferenceList) -> list[Line]:
+    """Drop the few lines of words above a list, unless they say that its numbers are not PMIDs."""
+    filled = list(islice((line for line in lines if line[1]), 10))
+    headings = []
+    for number, line in filled:
+        if re.search(r"\d{5}|10\.\d{4}|\de\+?\d|pmid\W*\d|\. .+\. .*\d{4}", line, re.IGNORECASE):
+            break
+        if not re.search(r"[^\W\d]|^\W+$", line) or _NUMBERED.match(line):
+            break
+        headings.append((number, line))
+    if not headings or len(headings) == len(filled):
+        return lines
+    following = filled[len(headings)][1]
+    cells = [cell.strip(" \"':") for cell in re.split(r"[\t,;|]", headings[-1][1]) if cell.strip()]
+    has_columns = len(cells) > 1 and re.search(r"\w\W*[\t,;|]\W*\w", following)
+    if any(map(_OTHER_NUMBERS.fullmatch, cells)) or (
+        has_columns and re.search(r"(?<![\w./])\d{5}", following)
+    ):
+        if "pubmed" not in following and not labelled_pmids(following) and not find_dois(following):
+            raise BadFileError(
+                f"the header {quoted(headings[-1][1])} names no PMID, DOI, PMCID or title column. "
+                "If a column holds PMIDs, name it PMID"
+            )
+    elif not has_columns and not read_identifier_line("", following) and len(headings[0][1]) > 50:
+        return lines  # the first line of a wrapped citation
+    skipped = [
+        line for _, line in headings if not re.fullmatch(r"\W*(?:pmids?|dois?|pubmed.?ids?)?\W*", line, re.I)
+    ]
+    if skipped:
+        found.notices.append(f"Skipped as a heading: {', '.join(map(quoted, skipped))}.")
+    return [line for line in lines if line[0] > headings[-1][0]]
+
+
+def _as_table(lines: list[Line], label_column: str | None) -> ReferenceList | None:
+    """Rows with no header, if just one column can be PMIDs. Their ranks, years and labels are not PMIDs."""
+    for separator in "\t;,| ":
+        if len(lines) < 2 or not all(separator in line for _, line in lines):
+            continue
+        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for _, line in lines]
+        if len(set(map(len, rows))) > 1:
+            continue
+        columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
+        large = [i for i, column in enumerate(columns) if any(map(_is_large_number, column))]
+        if len(large) != 1 or 2 * sum(map(_is_large_number, columns[large[0]])) <= len(rows):
+            continue
+        header = [f"column {i + 1}" for i in range(len(columns))]
+        header[large[0]] = "PMID"
+        for i, column in enumerate(columns):
+            if all(plain_label(cell) in LABEL_WORDS for cell in column) and "label" not in header:
+                header[i] = "label"
+            elif i != large[0] and any(cell.count(" ") > 2 or find_dois(cell) for cell in column):
+                return None  # beside titles the number may be any database's, so each line is checked
+        found = table.read_body(
+            header, [(n, row) for (n, _), row in zip(lines, rows, strict=True)], label_column
+        )
+        found.notices.append(f"There is no header, so column {large[0] + 1} was read as PMIDs.")
+        return found
+    return None
+
+
+def _is_large_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[1-9]\d{5,8}(?:\.0)?|\d[.,]\d+[eE]\+?0?[5-8]", cell))
+
+
+def _references(lines: list[Line], unit: str) -> Iterator[Reference]:
+    for number, text in _entries(lines):
+        place = f"{unit} {number}"
+        text = text[start.end() :] if (start := _NUMBERED.match(text) or _BULLET.match(text)) else text
+        text = re.sub(r"\s#\s.*", "", text)
+        if (listed := read_identifier_line(place, text)) is not None:
+            yield from listed
+        elif not start and len(pmids := labelled_pmids(text) or linked_pmids(text)) > 1:
+            yield from (Reference(place, pmid) for pmid in pmids)
+        else:
+            yield _citation(place, text)
+
+
+def _citation(place: str, text: str) -> Reference:
+    reference = read_citation(place, text)
+    if not reference.pmid and (found := _NUMBER_THEN_TEXT.fullmatch(text)):
+        reference.pmid, reference.implied = int(found[1]), True
+        reference.title = found[2][:2_000] if found[2].count(" ") > 2 else ""
+    elif not (reference.pmid or reference.doi or reference.pmcid or (reference.year and text.count(" ") > 4)):
+        reference.possible_titles = ()
+        reference.problem = f"{quoted(text)} is not a PMID, DOI, PMCID or citation"
+    return reference
+
+
+def _entries(lines: list[Line]) -> Iterator[Line]:
+    """Each line, but with the lines of a wrapped citation joined."""
+    paragraph: list[Line] = []
+    for number, line in [*lines, (0, "")]:
+        if paragraph and (not line or _starts_entry(line, paragraph)):
+            if _is_wrapped([text for _, text in paragraph]):
+                yield paragraph[0][0], " ".join(text for _, text in paragraph)
+            else:
+                yield from paragraph
+            paragraph = []
+        if line:
+            paragraph.append((number, line))
+
+
+def _starts_entry(line: str, paragraph: list[Line]) -> bool:
+    if line.isdecimal():
+        return not paragraph[-1][1].endswith("PMID:")
+    this, last = _NUMBERED.match(line), _NUMBERED.match(paragraph[0][1])
+    return bool(this and last and int(this[1] or this[2]) == int(last[1] or last[2]) + 1)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    if len(lines) == 1 or len(lines[0]) < WRAP_WIDTH // 2 or read_identifier_line("", lines[0]):
+        return False
+    text = " ".join(lines)
+    if _NUMBERED.match(lines[0]):
+        return True
+    identifiers = len(labelled_pmids(text) or linked_pmids(text) or find_dois(text))
+    return identifiers == 1 and max(map(len, lines)) <= WRAP_WIDTH and not _NUMBER_THEN_TEXT.match(lines[0])
+
+
+def _refuse_stray_numbers(references: list[Reference]) -> None:
+    """Text that was copied from a page has its page and item numbers on lines of their own."""
+    small = [r for r in references if 0 < r.pmid < SMALL_NUMBER and r.implied]
+    if len(small) < sum(not reference.pmid and bool(reference.problem) for reference in references):
+        for reference in small:
+            reference.problem = (
+                f"{reference.pmid} stands among other text. If it is a PMID, write PMID before it"
+            )
+            reference.pmid = 0

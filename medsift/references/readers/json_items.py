@@ -1,0 +1,74 @@
+"""CSL-JSON, JSON Lines, a JSON list of PMIDs, and medsift's own JSON answers."""
+
+from typing import Any
+
+import orjson
+
+from indexer.errors import BadFileError
+from medsift.references.annotations import split_tags
+from medsift.references.fields import Fields, make_reference
+from medsift.references.labels import LABEL_WORDS, plain_label
+from medsift.references.limits import MAX_CELLS, check_limit
+from medsift.references.reference import Reference, ReferenceList
+
+_LIST_KEYS = ("results", "pmids", "items", "references", "examples")
+
+
+def read(text: str) -> ReferenceList:
+    check_limit(text.count(","), MAX_CELLS // 5, "values")
+    try:
+        whole = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        if not lines[0][1].rstrip().endswith("}") or not lines[0][1].lstrip().startswith("{"):
+            raise BadFileError(f"its JSON is broken at line {error.lineno} ({error.msg})") from error
+        return ReferenceList("JSON", (_line(f"line {number}", line) for number, line in lines))
+    if isinstance(whole, dict):
+        whole = next((whole[key] for key in _LIST_KEYS if isinstance(whole.get(key), list)), [whole])
+    return ReferenceList("JSON", (_reference(f"entry {n}", item) for n, item in enumerate(whole, 1)))
+
+
+def _line(place: str, line: str) -> Reference:
+    try:
+        return _reference(place, orjson.loads(line))
+    except orjson.JSONDecodeError:
+        return Reference(place, problem="the line is not valid JSON")
+
+
+def _reference(place: str, item: Any) -> Reference:
+    if not isinstance(item, dict):
+        value = _text(item) if not isinstance(item, list) else ""
+        named = {"doi": value} if "10." in value and "/" in value else {"pmid": value}
+        item = {"pmcid": value} if value.upper().startswith("PMC") else named
+    values = {key.strip().lower(): value for key, value in item.items()}
+
+    def first(*names: str) -> str:
+        return next(filter(None, (_text(values.get(name)) for name in names)), "")
+
+    fields = Fields(
+        pmid=first("pmid", "pubmed_id"),
+        numbers=[first("id").removeprefix("pmid:")],
+        doi=first("doi"),
+        pmcid=first("pmcid"),
+        links=first("url"),
+        notes=first("note").split("\n") if "pmid" not in item else (),
+        title=first("title"),
+        date=first("issued", "year"),
+        authors=first("author", "authors"),
+        volume=first("volume"),
+    )
+    reference = make_reference(place, fields)
+    reference.label = LABEL_WORDS.get(plain_label(first("judgement", "label", "included"))) or reference.label
+    if "pmid" in item:  # in CSL, whose key is `PMID`, the note is the reference manager's
+        tags = values.get("tags")
+        reference.note = first("note")
+        reference.tags = tuple(map(_text, tags)) if isinstance(tags, list) else split_tags(_text(tags))
+    return reference
+
+
+def _text(value: Any, depth: int = 4) -> str:
+    """All the text of a value. CSL nests its names and dates."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return " ".join(_text(part, depth - 1) for part in parts) if depth else ""
+    return "" if value is None else str(value)

@@ -1,0 +1,137 @@
+"""The rows of a table, from a text file or a workbook."""
+
+import re
+from collections.abc import Iterator
+
+from indexer.errors import BadFileError
+from medsift.references.annotations import is_from_rayyan, split_tags
+from medsift.references.citation import read_citation
+from medsift.references.fields import Fields, make_reference
+from medsift.references.identifiers import quoted
+from medsift.references.labels import UNLABELLED, label_meanings, plain_label
+from medsift.references.limits import MAX_ENTRIES, check_limit
+from medsift.references.readers.columns import HEADER_ROWS, find_columns, header_score, plain_heading
+from medsift.references.reference import Label, Reference, ReferenceList
+from medsift.references.spreadsheet import unguard
+
+Row = tuple[int, list[str]]
+
+_SEVERAL_PMIDS = re.compile(r"\d{5,9}(?:[\s,;|]+\d{5,9})+")
+
+
+def read(rows: list[list[str]], label_column: str | None) -> ReferenceList:
+    """`rows` must have a header among its first rows."""
+    scores = [header_score(row) for row in rows[:HEADER_ROWS]]
+    start = scores.index(max(scores))
+    return read_body(rows[start], list(enumerate(rows, 1))[start + 1 :], label_column)
+
+
+def read_body(header: list[str], rows: list[Row], label_column: str | None) -> ReferenceList:
+    header = [cell.strip() for cell in header]
+    rows = [(number, cells) for number, cells in rows if _is_entry(cells, header)]
+    check_limit(len(rows), MAX_ENTRIES, "entries")
+    found = ReferenceList("table", columns=[heading for heading in header if heading])
+    columns = find_columns(header)
+    labels = _labels(header, rows, _chosen(header, label_column) or columns.get("label", []), found)
+    found.references = (
+        reference
+        for number, cells in rows
+        for reference in _references(f"row {number}", cells, columns, len(header), labels.get(number))
+    )
+    return found
+
+
+def _is_entry(cells: list[str], header: list[str]) -> bool:
+    """Not an empty row, a rule, a comment, or the header of another file that was appended."""
+    filled = [cell for cell in map(str.strip, cells) if cell.strip("-=:_ ")]
+    if not filled or (len(filled) == 1 and filled[0].startswith("# ")):
+        return False
+    return filled[0] not in header or filled != list(filter(None, header))
+
+
+def _references(
+    place: str, cells: list[str], columns: dict[str, list[int]], width: int, label: Label | None
+) -> Iterator[Reference]:
+    def values(role: str) -> list[str]:
+        found = (cells[position].strip() for position in columns.get(role, ()) if position < len(cells))
+        return [unguard(value) for value in found if value]
+
+    def first(role: str) -> str:
+        return next(iter(values(role)), "")
+
+    if any(map(str.strip, cells[width:])) and columns.get("pmid") != [0]:
+        yield Reference(
+            place, problem="the row has more cells than the header, so its columns may have shifted"
+        )
+        return
+    pmid, note = first("pmid"), first("note")
+    for one_pmid in re.findall(r"\d+", pmid) if _SEVERAL_PMIDS.fullmatch(pmid) else [pmid]:
+        fields = Fields(
+            pmid=one_pmid,
+            accession=first("accession"),
+            numbers=values("numbers"),
+            origin=" ".join(values("origin")),
+            doi=" ".join(values("doi")),
+            pmcid=first("pmcid"),
+            links=" ".join(values("links")),
+            notes=first("extra").split("\n") + ([note] if is_from_rayyan(note) else []),
+            title=first("title"),
+            date=" ".join(values("date")),
+            authors=first("authors"),
+            volume=first("volume"),
+        )
+        reference = make_reference(place, fields)
+        if not (reference.pmid or reference.doi or reference.title or reference.problem) and first(
+            "citation"
+        ):
+            reference = read_citation(place, first("citation"))
+        reference.label = label or reference.label
+        reference.note = reference.note if is_from_rayyan(note) else note
+        reference.tags += tuple(tag for cell in values("tags") for tag in split_tags(cell))
+        yield reference
+
+
+def _chosen(header: list[str], name: str | None) -> list[int]:
+    if not name:
+        return []
+    headings = [plain_heading(heading) for heading in header]
+    if plain_heading(name) not in headings:
+        listed = ", ".join(quoted(heading) for heading in header[:30] if heading)
+        raise BadFileError(f"it has no column {quoted(name)}. Its columns are {listed}")
+    return [header.index(name) if name in header else headings.index(plain_heading(name))]
+
+
+def _labels(
+    header: list[str], rows: list[Row], positions: list[int], found: ReferenceList
+) -> dict[int, Label]:
+    """Each row's label, from the best column that has one for it."""
+    labels: dict[int, Label] = {}
+    for position in positions:
+        name = header[position]
+        cells = ((number, plain_label(row[position])) for number, row in rows if position < len(row))
+        values = {number: value for number, value in cells if value not in UNLABELLED}
+        meanings = label_meanings(plain_heading(name), set(values.values()), "(internal) id" in header)
+        unknown = [number for number, value in values.items() if value not in meanings]
+        if unknown:
+            found.notices.append(
+                f"In the column {quoted(name)}, {_rows_from(unknown)} no clear label: "
+                f"{quoted(values[unknown[0]])}. Write relevant, irrelevant, maybe or seen."
+            )
+        known = {number: meanings[value] for number, value in values.items() if value in meanings}
+        if differing := [number for number, label in known.items() if labels.get(number, label) != label]:
+            found.notices.append(
+                f"In the column {quoted(name)}, {_rows_from(differing)} another label than in "
+                f"{quoted(str(found.label_column))}, which was used."
+            )
+        labels = known | labels
+        if known:
+            found.label_column = found.label_column or name
+    return labels
+
+
+def _rows_from(numbers: list[int]) -> str:
+    return (
+        f"row {numbers[0]} has"
+        if len(numbers) == 1
+        else f"row {numbers[0]} and {len(numbers) - 1:,} more have"
+    )

@@ -1,0 +1,36 @@
+"""JSON Lines: an object for each record, with the same keys on every line."""
+
+import orjson
+
+from indexer.records.record import Record
+from medsift.references.entry import ExportEntry
+from medsift.references.writers.parts import heading_text, title_of
+
+
+def json_entry(entry: ExportEntry, record: Record) -> str:
+    fields = {
+        "pmid": entry.pmid,
+        "rank": entry.rank,
+        "score": entry.score,
+        "judgement": entry.judgement,
+        "note": entry.note,
+        "tags": list(entry.tags),
+        "title": title_of(record),
+        "authors": [author.name for author in record.authors],
+        "journal": record.journal,
+        "year": record.year,
+        "volume": record.volume,
+        "issue": record.issue,
+        "pages": record.pages,
+        "doi": record.doi,
+        "pmcid": record.pmcid,
+        "retracted": record.is_retracted,
+        "abstract": record.abstract,
+        "mesh": [heading_text(heading) for heading in record.mesh],
+        "keywords": record.keywords,
+        "publication_types": [term.name for term in record.publication_types],
+        "languages": record.languages,
+    }
+    line = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    # JSON allows these three raw, but many readers end a line at them.
+    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085") + "\n"
