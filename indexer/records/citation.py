@@ -261,7 +261,7 @@ def _read_pubmed_data(data: Element, record: Record) -> None:
                     if kind != "pubmed" and (value := _text(identifier)):
                         record.article_ids.append(Identifier(kind, value))
             case "ReferenceList":
-                record.cites += filter(None, map(_pmid, _CITED_PMIDS(child)))  # type: ignore[arg-type]
+                record.cites += filter(None, map(_pmid, _CITED_PMIDS(child)))
 
 
 def _read_links(links: Element, record: Record) -> None:

@@ -189,6 +189,13 @@ class Record(Struct, omit_defaults=True, gc=False):
         return self.journal_abbreviation or self.journal_title or (self.book.title if self.book else "")
 
     @property
+    def citation(self) -> str:
+        """`Lancet. 2021 Jun 5;397(10290):2149-2158`"""
+        place = self.volume + (f"({self.issue})" if self.issue else "")
+        issue = ";".join(filter(None, (self.date_text, place)))
+        return ". ".join(filter(None, (self.journal, ":".join(filter(None, (issue, self.pages))))))
+
+    @property
     def journal_key(self) -> str:
         return self.nlm_id or self.journal_abbreviation
 

@@ -1,7 +1,7 @@
 """Stream the top-level entries of an NLM XML file, offline and in bounded memory."""
 
-import zlib
 from collections.abc import Callable, Collection, Iterator
+from gzip import BadGzipFile
 from pathlib import Path
 from typing import IO
 
@@ -36,7 +36,7 @@ def stream_entries(
         raise BadFileError(f"{path}: the file is cut short; download it again") from None
     except etree.XMLSyntaxError as error:
         raise BadFileError(f"{path}: the XML is cut short or malformed: {error.msg}") from None
-    except (igzip.BadGzipFile, isal_zlib.error, zlib.error) as error:
+    except (BadGzipFile, isal_zlib.error) as error:
         raise BadFileError(f"{path}: not a sound gzip file: {error}") from None
     except OSError as error:
         raise BadFileError(f"{path}: {error.strerror or error}") from None
@@ -96,7 +96,7 @@ def _parse(
 def _checked_root(root: Element, roots: Collection[str]) -> Element:
     if root.tag not in roots:
         raise _RefusedError(f"expected a <{next(iter(roots))}> file, but found <{root.tag}>")
-    declarations = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise _RefusedError("it declares XML entities, which NLM's files never do")
     return root

@@ -1,0 +1,56 @@
+"""Sets of PMIDs, held as sorted arrays so that millions cost little."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from indexer.errors import UserError
+from indexer.records.record import MAX_PMID
+
+Pmids: TypeAlias = NDArray[np.uint32]
+PmidsLike: TypeAlias = Iterable[int] | NDArray[np.integer]
+
+
+def pmid_array(pmids: PmidsLike) -> Pmids:
+    """The PMIDs in their given order. Raises UserError for a number that cannot be one."""
+    if isinstance(pmids, np.ndarray) and pmids.dtype == np.uint32:
+        return pmids
+    values = pmids if isinstance(pmids, np.ndarray) else np.array(list(pmids), dtype=object)
+    impossible = (values < 1) | (values > MAX_PMID)
+    if impossible.any():
+        raise UserError(f"{str(values[impossible][0])[:30]} is not a PMID")
+    return values.astype(np.uint32)
+
+
+def pmid_set(pmids: PmidsLike) -> Pmids:
+    ordered = np.sort(pmid_array(pmids))
+    return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
+
+
+def is_member(values: PmidsLike, members: Pmids) -> NDArray[np.bool_]:
+    values = pmid_array(values)
+    if not len(members):
+        return np.zeros(len(values), bool)
+    return members[np.minimum(np.searchsorted(members, values), len(members) - 1)] == values
+
+
+def lowest_hashes(pmids: Pmids, count: int, seed: int) -> Pmids:
+    """A random sample that depends on the PMIDs and the seed, but not on their order."""
+    if len(pmids) > count:
+        pmids = pmids[np.argpartition(_hashes(pmids.copy(), np.uint64(seed % 2**64)), count)[:count]]
+    return np.sort(pmids)
+
+
+@njit(cache=True, nogil=True)
+def _hashes(pmids: Pmids, seed: np.uint64) -> NDArray[np.uint64]:
+    """SplitMix64, which is one-to-one, so that no two PMIDs tie."""
+    hashes = np.empty(len(pmids), np.uint64)
+    for i, pmid in enumerate(pmids):
+        z = (np.uint64(pmid) + seed * np.uint64(0xD1342543DE82EF95)) * np.uint64(0x9E3779B97F4A7C15)
+        z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        hashes[i] = z ^ (z >> np.uint64(31))
+    return hashes

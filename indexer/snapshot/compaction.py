@@ -1,0 +1,60 @@
+"""Merge segments, so that their number and their dead rows stay bounded with no action by the user."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from indexer.features import Stream
+from indexer.snapshot.folder import DataFolder, new_name
+from indexer.snapshot.segment import Segment, open_files
+from indexer.stores.array_file import write_arrays
+from indexer.stores.record_store import merge_records
+from indexer.stores.stream_build import merge_streams
+
+# Larger segments mean fewer dictionaries to search, but more memory in a merge and a scan that leaves the cache.
+FULL_ROWS = 1 << 19
+MAX_SMALL_SEGMENTS = 18  # just over what fills a segment with baseline files, so that those merge once
+MAX_DEAD_SHARE = 0.2
+
+
+def compact(folder: DataFolder, segments: Sequence[Segment]) -> tuple[Segment, ...]:
+    segments = [segment for segment in segments if segment.kept_count]
+    while group := plan_merge([(segment.kept_count, len(segment.store)) for segment in segments]):
+        merged = _merge(folder, [segments[number] for number in sorted(group)])
+        segments = [segment for number, segment in enumerate(segments) if number not in group] + [merged]
+    return tuple(segments)
+
+
+def plan_merge(sizes: Sequence[tuple[int, int]]) -> list[int]:
+    """Which segments to merge next, given each one's kept rows and all its rows. Empty if none."""
+    by_size = sorted(range(len(sizes)), key=lambda number: sizes[number][0])
+    small = [number for number in by_size if sizes[number][0] <= FULL_ROWS // 2]
+    worn = [number for number in by_size if sizes[number][0] < (1 - MAX_DEAD_SHARE) * sizes[number][1]]
+    if sum(sizes[number][0] for number in small) > FULL_ROWS:
+        return _fill(sizes, small[::-1])
+    if len(small) > MAX_SMALL_SEGMENTS:
+        return small[: len(small) // 2 + 1]
+    # A rewrite is the moment to top a large segment up, or it would only ever shrink.
+    return _fill(sizes, worn[:1] + (small if worn and worn[0] not in small else []))
+
+
+def _fill(sizes: Sequence[tuple[int, int]], candidates: list[int]) -> list[int]:
+    group: list[int] = []
+    room = FULL_ROWS
+    for number in candidates:
+        if not group or sizes[number][0] <= room:
+            group.append(number)
+            room -= sizes[number][0]
+    return group
+
+
+def _merge(folder: DataFolder, group: list[Segment]) -> Segment:
+    name = new_name()
+    kept = [(segment, segment.kept_rows()) for segment in group]
+    merge_records(folder.records_file(name), [(segment.store, rows) for segment, rows in kept])
+    with write_arrays(folder.stream_file(name)) as out:
+        for stream in Stream:
+            parts = [(segment.files.streams[stream], rows) for segment, rows in kept]
+            out.add(merge_streams(stream, parts)._asdict(), prefix=f"{stream}.")
+    live = np.concatenate([segment.is_live(rows) for segment, rows in kept])
+    return Segment.all_live(open_files(folder, name)).changed(shadowed=np.flatnonzero(~live).tolist())

@@ -1,0 +1,102 @@
+"""The layout of a data folder, and the small file that says which edition is current.
+
+An *edition* is one Tantivy index and the generations that it has passed through. A new yearly baseline and
+a reindex each build a new edition beside the one in use.
+"""
+
+import re
+import secrets
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import orjson
+
+from indexer.errors import DamagedError, UserError
+from indexer.stores.array_file import durable_file
+
+FORMAT_VERSION = 1
+_OUR_NAME = re.compile(r"[0-9a-f]{16}(?:-\d+)?(?:\.\w+)*")
+
+
+class Editions(msgspec.Struct, frozen=True):
+    format: int = FORMAT_VERSION
+    current: str | None = None
+    next: str | None = None  # a baseline that is still being built
+
+
+def new_name() -> str:
+    return secrets.token_hex(8)
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.pointer = path / "medsift.json"
+        self.lock = path / "write.lock"
+        self.records = path / "records"
+        self.streams = path / "stream"
+        self.search = path / "search"
+        self.scratch = path / "scratch"
+
+    def records_file(self, segment: str) -> Path:
+        return self.records / f"{segment}.records"
+
+    def stream_file(self, segment: str) -> Path:
+        return self.streams / f"{segment}.stream"
+
+    def state_file(self, edition: str, generation: int) -> Path:
+        return self.records / f"{edition}-{generation}.state"
+
+    def state_files(self, edition: str = "*") -> list[Path]:
+        """By rising generation."""
+        paths = [path for path in self.records.glob(f"{edition}-*.state") if _OUR_NAME.fullmatch(path.name)]
+        return sorted(paths, key=lambda path: int(path.stem.partition("-")[2]))
+
+    def editions(self) -> Editions:
+        """Raises UserError for a folder that this release must not touch."""
+        has_states = not self.pointer.exists() and bool(self.state_files())
+        try:
+            content = orjson.loads(self.pointer.read_bytes())
+            if content["format"] > FORMAT_VERSION:
+                raise UserError(
+                    f"{self.path} was written by a newer release of medsift (format {content['format']}; "
+                    f"this release reads format {FORMAT_VERSION}). Upgrade medsift; nothing was changed."
+                )
+            return msgspec.convert(content, Editions)
+        except FileNotFoundError:
+            if has_states:
+                raise DamagedError(f"{self.pointer} is missing; run `medsift reindex`") from None
+            return Editions()
+        except NotADirectoryError:
+            raise UserError(f"{self.path} is not a folder") from None
+        except (ValueError, KeyError, TypeError):
+            raise DamagedError(f"{self.pointer} is damaged; run `medsift reindex`") from None
+
+    def set_editions(self, editions: Editions) -> None:
+        with durable_file(self.pointer) as file:
+            file.write(msgspec.json.encode(editions))
+
+    def signature(self) -> tuple[Editions, bytes]:
+        """Changes whenever there is something new to read. Cheap enough to ask on every request."""
+        editions = self.editions()
+        if editions.current:
+            with suppress(OSError):
+                return editions, (self.search / editions.current / "meta.json").read_bytes()
+        return editions, b""
+
+    def create(self) -> None:
+        if not self.pointer.exists() and not self.state_files():
+            self.set_editions(Editions())
+        for folder in (self.records, self.streams, self.search, self.scratch):
+            folder.mkdir(exist_ok=True)
+
+    def sweep(self, *folders: Path, keep: Collection[Path] = ()) -> None:
+        """Remove what we once wrote in `folders`, but never a file that someone else put there."""
+        for path in (path for folder in folders for path in folder.iterdir()):
+            if path not in keep and _OUR_NAME.fullmatch(path.name):
+                # Windows keeps a file that a reader has mapped; a later sweep gets it.
+                with suppress(OSError):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()

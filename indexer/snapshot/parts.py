@@ -1,0 +1,134 @@
+"""A worker's job: turn records into finished files for all three stores, in one pass.
+
+A *part* is a future segment in the scratch folder. Nothing in it counts until the writer commits it.
+"""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from indexer.errors import BadFileError
+from indexer.features import Stream, packed_keys
+from indexer.records.pubmed_xml import read_pubmed_xml
+from indexer.records.record import Deletion, Record
+from indexer.search.schema import document
+from indexer.snapshot.folder import new_name
+from indexer.stores.array_file import write_arrays
+from indexer.stores.record_store import RECORD_COLUMNS, RecordStore, Rows, encode_record, write_records
+from indexer.stores.stream import MAX_ROW_FEATURES, FeatureRows
+from indexer.stores.stream_build import build_stream
+
+MAX_FILE_ENTRIES = 2_000_000  # NLM's files hold 30,000
+PART_RECORDS = 32_768
+_PART_BYTES = 192 << 20
+_PROGRESS_FILE = "progress"
+
+
+@dataclass(frozen=True)
+class Part:
+    folder: Path
+    name: str
+
+    @property
+    def records(self) -> Path:
+        return self.folder / f"{self.name}.records"
+
+    @property
+    def stream(self) -> Path:
+        return self.folder / f"{self.name}.stream"
+
+    @property
+    def documents(self) -> Path:
+        """Tantivy's JSON, a line for each row."""
+        return self.folder / f"{self.name}.jsonl"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """All that one source file holds."""
+
+    parts: list[Part]
+    deletions: list[Deletion]
+
+
+def parse_file(folder: Path, path: Path) -> Batch:
+    deletions: list[Deletion] = []
+    reported = time.monotonic()
+
+    def report(bytes_read: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > 0.2:
+            reported = time.monotonic()
+            (folder / _PROGRESS_FILE).write_text(str(bytes_read))
+
+    def records() -> Iterator[Record]:
+        for number, entry in enumerate(read_pubmed_xml(path, report)):
+            if number == MAX_FILE_ENTRIES:
+                raise ValueError(f"it holds more than the limit of {MAX_FILE_ENTRIES:,} entries; split it")
+            if isinstance(entry, Deletion):
+                deletions.append(entry)
+            else:
+                yield entry
+
+    try:
+        return Batch(write_parts(folder, records()), deletions)
+    except ValueError as error:
+        raise BadFileError(f"{path}: {error}") from None
+
+
+def bytes_parsed(folder: Path) -> int:
+    try:
+        return int((folder / _PROGRESS_FILE).read_text())
+    except (OSError, ValueError):  # not started yet, or caught in the middle of a write
+        return 0
+
+
+def rebuild_rows(folder: Path, records_file: Path, rows: Rows) -> Batch:
+    store = RecordStore(records_file)
+    return Batch(write_parts(folder, map(store.read, rows.tolist())), [])
+
+
+def write_parts(folder: Path, records: Iterable[Record]) -> list[Part]:
+    records = iter(records)
+    return [_write_part(Part(folder, new_name()), chain([first], records)) for first in records]
+
+
+def _write_part(part: Part, records: Iterator[Record]) -> Part:
+    """Take records until the part is full, which bounds a worker's memory whatever the file's size."""
+    encoded: list[bytes] = []
+    columns: list[tuple[int, ...]] = []
+    streams = {stream: (bytearray(), [0]) for stream in Stream}
+    size = 0
+    with part.documents.open("wb", buffering=1 << 20) as documents:
+        for record in records:
+            encoded.append(encode_record(record))
+            columns.append((record.pmid, record.version, record.date, record.completed, record.revised))
+            documents.write(document(record) + b"\n")
+            size += len(encoded[-1])
+            for stream, (keys, ends) in streams.items():
+                keys += _checked_keys(record, stream)
+                ends.append(len(keys) // 8)
+            if len(encoded) == PART_RECORDS or size > _PART_BYTES:
+                break
+    write_records(part.records, encoded, dict(zip(RECORD_COLUMNS, np.array(columns).T, strict=True)))
+    with write_arrays(part.stream) as out:
+        for stream, (keys, ends) in streams.items():
+            rows = FeatureRows(np.array(ends, np.int64), np.frombuffer(keys, np.uint64))
+            out.add(build_stream(stream, rows)._asdict(), prefix=f"{stream}.")
+    return part
+
+
+def _checked_keys(record: Record, stream: Stream) -> bytes:
+    keys = packed_keys(record, stream)
+    if (
+        len(keys) // 8 > MAX_ROW_FEATURES
+        and len(np.unique(np.frombuffer(keys, np.uint64))) > MAX_ROW_FEATURES
+    ):
+        raise ValueError(
+            f"PMID {record.pmid} has more than the limit of {MAX_ROW_FEATURES:,} different words and names"
+        )
+    return keys

@@ -1,0 +1,141 @@
+"""Decide which copy of each record counts, whatever order the files come in.
+
+A record's identity is its PMID and version. Of two copies, or a copy and a deletion, the newer stands; of
+the versions left standing, the highest is live and shadows the others.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.pmids import Pmids, is_member, pmid_set
+from indexer.records.record import Deletion
+from indexer.snapshot.state import TOMBSTONE_COLUMNS, State, Tombstones
+from indexer.stores.record_store import RecordStore, Rows
+
+
+def file_order(number: int, state: State) -> int:
+    """Even for NLM's numbered files. Any other file is odd, and comes just after those applied so far."""
+    return 2 * number or 2 * max((source.number for source in state.header.sources), default=0) + 1
+
+
+class Fate(Enum):
+    LIVE = "live"
+    SHADOWED = "shadowed"
+    DEAD = "dead"
+
+
+@dataclass(slots=True)
+class _Copy:
+    version: int
+    order: int
+    revised: int
+    arrived: int = 0
+    place: tuple[int, int] | None = None  # segment and row; a deletion has none
+    fate: Fate = Fate.LIVE
+    incoming: bool = False
+
+    def replaces(self, other: "_Copy") -> bool:
+        both_numbered = self.order % 2 == 0 and other.order % 2 == 0
+        dates_tell = self.revised and other.revised and self.revised != other.revised
+        if dates_tell and not both_numbered and not other.incoming:
+            return self.revised > other.revised
+        return self.order >= other.order
+
+
+@dataclass
+class Verdict:
+    """Segments are numbered as in the state, followed by the incoming parts, whose rows start live."""
+
+    tombstones: Tombstones
+    changes: dict[int, dict[Fate, list[int]]] = field(default_factory=lambda: defaultdict(dict))
+    withdrawn: list[int] = field(default_factory=list)  # PMIDs whose live copy is no longer so
+    uncovered: list[tuple[int, int]] = field(default_factory=list)  # shadowed rows that come back
+    known_arrivals: dict[int, int] = field(default_factory=dict)
+    revised: int = 0
+    deleted: int = 0
+
+
+def settle(state: State, parts: Sequence[RecordStore], deletions: Sequence[Deletion], order: int) -> Verdict:
+    """Apply one file's records, then its deletions."""
+    incoming = np.sort(np.concatenate([np.empty(0, np.uint32), *(part.pmids for part in parts)]))
+    deleted = pmid_set(deletion.pmid for deletion in deletions)
+    touched = pmid_set(np.concatenate((incoming, deleted)))
+    buried = is_member(state.tombstones[:, 0], touched)
+    held = _held_copies(state, touched, state.tombstones[buried])
+
+    # Most PMIDs are new and come once, and need no more thought.
+    repeated = incoming[1:][incoming[1:] == incoming[:-1]]
+    contested = pmid_set(np.concatenate((repeated, deleted, np.fromiter(held, np.uint32))))
+    offered: dict[int, list[_Copy]] = defaultdict(list)
+    for number, part in enumerate(parts, len(state.segments)):
+        for pmid, copy in _copies(part, number, np.flatnonzero(is_member(part.pmids, contested))):
+            copy.order, copy.incoming = order, True
+            offered[pmid].append(copy)
+    for deletion in deletions:
+        offered[deletion.pmid].append(_Copy(deletion.version, order, 0, incoming=True))
+
+    verdict = Verdict(state.tombstones)
+    graves = [
+        (pmid, copy.version, copy.order, copy.revised, copy.arrived)
+        for pmid, copies in offered.items()
+        for copy in _settle_record(pmid, held.get(pmid, []), copies, verdict)
+    ]
+    verdict.tombstones = sorted_tombstones(state.tombstones[~buried], graves)
+    return verdict
+
+
+def sorted_tombstones(*tables: NDArray[np.int64] | list[tuple[int, int, int, int, int]]) -> Tombstones:
+    joined = np.concatenate([np.array(t, np.int64).reshape(-1, len(TOMBSTONE_COLUMNS)) for t in tables])
+    return joined[np.argsort(joined[:, 0], kind="stable")]
+
+
+def _settle_record(pmid: int, held: list[_Copy], offered: list[_Copy], verdict: Verdict) -> list[_Copy]:
+    """Add one PMID's outcome to the verdict, and return the deletions that stand."""
+    standing = {copy.version: copy for copy in held}
+    for copy in offered:
+        rival = standing.get(copy.version)
+        if rival is None or copy.replaces(rival):
+            if rival and not copy.place:
+                copy.revised = rival.revised
+            standing[copy.version] = copy
+    if held:
+        verdict.known_arrivals[pmid] = held[0].arrived
+    live = max((c for c in standing.values() if c.place), key=lambda c: c.version, default=None)
+    for copy in held + offered:
+        copy.arrived = verdict.known_arrivals.get(pmid, 0)
+        fate = Fate.LIVE if copy is live else Fate.SHADOWED if standing[copy.version] is copy else Fate.DEAD
+        if not copy.place or fate is copy.fate:
+            continue
+        verdict.changes[copy.place[0]].setdefault(fate, []).append(copy.place[1])
+        if fate is Fate.LIVE:
+            verdict.uncovered.append(copy.place)
+        elif copy.fate is Fate.LIVE and not copy.incoming:
+            verdict.withdrawn.append(pmid)
+            verdict.revised += live is not None
+            verdict.deleted += live is None
+    return [copy for copy in standing.values() if not copy.place]
+
+
+def _held_copies(state: State, pmids: Pmids, tombstones: Tombstones) -> dict[int, list[_Copy]]:
+    held: dict[int, list[_Copy]] = defaultdict(list)
+    for number, segment in enumerate(state.segments):
+        _, rows = segment.store.find(pmids)
+        shadowed = rows[np.isin(rows, segment.shadowed)]
+        for fate, chosen in ((Fate.LIVE, rows[segment.is_live(rows)]), (Fate.SHADOWED, shadowed)):
+            for pmid, copy in _copies(segment.store, number, chosen):
+                copy.fate = fate
+                held[pmid].append(copy)
+    for pmid, *details in tombstones.tolist():
+        held[pmid].append(_Copy(*details))
+    return held
+
+
+def _copies(store: RecordStore, number: int, rows: Rows) -> Iterator[tuple[int, _Copy]]:
+    columns = [store.columns[name][rows].tolist() for name in TOMBSTONE_COLUMNS]
+    for row, pmid, version, order, revised, arrived in zip(rows.tolist(), *columns, strict=True):
+        yield pmid, _Copy(version, order, revised, arrived, (number, row))

@@ -1,0 +1,207 @@
+"""Lay out a segment of a feature stream, from new records or from the rows of other segments."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from indexer.features import TYPE_COUNT, Keys, Stream, key_types, union_keys
+from indexer.stores.record_store import Rows, offsets_of
+from indexer.stores.stream import (
+    FULL_TALLY,
+    RARE,
+    SKIP,
+    TIER_ENDS,
+    FeatureRows,
+    StreamSegment,
+    directory_shift,
+    gather_rows,
+    row_lengths,
+)
+
+_KEYS_PER_DIRECTORY_ENTRY = 4
+
+
+class _Matrix(NamedTuple):
+    """Row `i` has the features `keys[places[offsets[i] : offsets[i + 1]]]`. Keys are sorted."""
+
+    keys: Keys
+    offsets: NDArray[np.int64]
+    places: NDArray[np.uint32]
+
+
+def build_stream(stream: Stream, rows: FeatureRows) -> StreamSegment:
+    """A row may list a key more than once."""
+    keys, offsets, numbers = _number_keys(rows.offsets, rows.keys)
+    order = np.argsort(keys)
+    places = np.empty(len(keys), np.uint32)
+    places[order] = np.arange(len(keys), dtype=np.uint32)
+    return _lay_out(stream, _Matrix(keys[order], offsets, places[numbers]))
+
+
+def merge_streams(stream: Stream, parts: Sequence[tuple[StreamSegment, Rows]]) -> StreamSegment:
+    """The given rows of each segment, in that order."""
+    keys = union_keys(*(segment.keys for segment, _ in parts))
+    offsets = offsets_of(np.concatenate([row_lengths(segment, rows) for segment, rows in parts]))
+    places = np.empty(offsets[-1], np.uint32)
+    first = 0
+    for segment, rows in parts:
+        common = np.searchsorted(keys, segment.common_keys).astype(np.uint32)
+        rare = np.searchsorted(keys, segment.keys).astype(np.uint32)
+        gather_rows(segment, rows, common, rare, offsets[first:], places)
+        first += len(rows)
+    return _lay_out(stream, _Matrix(keys, offsets, places))
+
+
+def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
+    counts = _count(matrix.places, len(matrix.keys))
+    used = counts > 0  # a merge leaves out dead rows, and with them some features
+    keys, counts = matrix.keys[used], counts[used]
+    new_places = (np.cumsum(used) - 1).astype(np.uint32)
+
+    by_rank = np.argsort(-counts, kind="stable")[: TIER_ENDS[-1]]
+    ranks = np.full(len(keys), RARE, np.uint16)
+    ranks[by_rank] = np.arange(len(by_rank))
+    common_counts = counts[by_rank]
+    rare_starts = offsets_of(np.where(ranks == RARE, counts, 0)).astype(np.uint32)
+
+    rare_types = np.array(stream.types, np.uint8)
+    type_lines = np.zeros(TYPE_COUNT, np.uint8)
+    type_lines[rare_types] = len(TIER_ENDS) + np.arange(len(rare_types))
+    lines = type_lines[key_types(keys)]
+    lines[by_rank] = np.searchsorted(TIER_ENDS, np.arange(len(by_rank)), "right")
+
+    tallies = np.zeros((len(TIER_ENDS) + len(rare_types), len(matrix.offsets) - 1), np.int32)
+    by_row = _split_rows(matrix.offsets, matrix.places, new_places, ranks, lines, rare_starts[-1], tallies)
+    overflowing = np.nonzero(tallies > FULL_TALLY)
+    return StreamSegment(
+        keys,
+        _directory(keys),
+        ranks,
+        keys[by_rank],
+        common_counts,
+        *_transpose_common(by_row[0], by_row[1], len(by_rank)),
+        rare_starts,
+        _transpose_rare(by_row[2], by_row[3], rare_starts),
+        *by_row,
+        np.minimum(tallies, FULL_TALLY).astype(np.uint8),
+        rare_types,
+        np.column_stack((*overflowing, tallies[overflowing] - FULL_TALLY)).astype(np.int32),
+    )
+
+
+def _directory(keys: Keys) -> NDArray[np.uint32]:
+    entries = 1 << max(1, (len(keys) // _KEYS_PER_DIRECTORY_ENTRY).bit_length())
+    directory = np.zeros(entries + 1, np.uint32)
+    leading_bits = (keys >> np.uint64(directory_shift(directory))).astype(np.intp)
+    directory[1:] = np.cumsum(np.bincount(leading_bits, minlength=entries))
+    return directory
+
+
+@njit(cache=True, nogil=True)
+def _number_keys(
+    offsets: NDArray[np.int64], keys: Keys
+) -> tuple[Keys, NDArray[np.int64], NDArray[np.uint32]]:
+    """Number the keys as they first appear, and drop repeats within a row. Keys are hashes already."""
+    distinct = np.empty(len(keys), np.uint64)
+    last_rows = np.empty(len(keys), np.int32)
+    numbers = np.empty(len(keys), np.uint32)
+    new_offsets = np.zeros(len(offsets), np.int64)
+    table = np.full(1 << 16, -1, np.int32)
+    known = written = 0
+    for row in range(len(offsets) - 1):
+        for key in keys[offsets[row] : offsets[row + 1]]:
+            slot = _slot(table, distinct, key)
+            number = table[slot]
+            if number < 0:
+                number = table[slot] = known
+                distinct[number], last_rows[number] = key, -1
+                known += 1
+                if 3 * known > len(table):
+                    table = np.full(4 * len(table), -1, np.int32)
+                    for earlier in range(known):
+                        table[_slot(table, distinct, distinct[earlier])] = earlier
+            if last_rows[number] != row:
+                last_rows[number] = row
+                numbers[written] = number
+                written += 1
+        new_offsets[row + 1] = written
+    return distinct[:known], new_offsets, numbers[:written]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _slot(table: NDArray[np.int32], distinct: Keys, key: np.uint64) -> np.int64:
+    slot = np.int64(key >> np.uint64(8)) & (len(table) - 1)
+    while table[slot] >= 0 and distinct[table[slot]] != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@njit(cache=True, nogil=True)
+def _count(places: NDArray[np.uint32], size: int) -> NDArray[np.int32]:
+    """`np.bincount`, without its 64-bit copy of the input."""
+    counts = np.zeros(size, np.int32)
+    for place in places:
+        counts[place] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _split_rows(
+    offsets: NDArray[np.int64],
+    places: NDArray[np.uint32],
+    new_places: NDArray[np.uint32],
+    ranks: NDArray[np.uint16],
+    lines: NDArray[np.uint8],
+    rare_total: int,
+    tallies: NDArray[np.int32],
+) -> tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint32]]:
+    common_starts, rare_starts = np.zeros(len(offsets), np.uint32), np.zeros(len(offsets), np.uint32)
+    common, rare = np.empty(len(places) - rare_total, np.uint16), np.empty(rare_total, np.uint32)
+    common_at = rare_at = 0
+    for row in range(len(offsets) - 1):
+        for entry in range(offsets[row], offsets[row + 1]):
+            place = new_places[places[entry]]
+            tallies[lines[place], row] += 1
+            if ranks[place] == RARE:
+                rare[rare_at] = place
+                rare_at += 1
+            else:
+                common[common_at] = ranks[place]
+                common_at += 1
+        common_starts[row + 1], rare_starts[row + 1] = common_at, rare_at
+    return common_starts, common, rare_starts, rare
+
+
+@njit(cache=True, nogil=True)
+def _transpose_common(
+    row_starts: NDArray[np.uint32], row_ranks: NDArray[np.uint16], size: int
+) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
+    previous, ends = np.zeros(size, np.int32), np.zeros(size + 1, np.int64)
+    for row in range(len(row_starts) - 1):
+        for rank in row_ranks[row_starts[row] : row_starts[row + 1]]:
+            ends[rank + 1] += 1 + (row - previous[rank]) // SKIP
+            previous[rank] = row
+    starts = np.cumsum(ends).astype(np.uint32)
+    gaps, cursors = np.full(starts[-1], SKIP, np.uint16), starts.copy()
+    previous[:] = 0
+    for row in range(len(row_starts) - 1):
+        for rank in row_ranks[row_starts[row] : row_starts[row + 1]]:
+            gap = row - previous[rank]
+            at = cursors[rank] + gap // SKIP
+            gaps[at], cursors[rank], previous[rank] = gap % SKIP, at + 1, row
+    return starts, gaps
+
+
+@njit(cache=True, nogil=True)
+def _transpose_rare(
+    row_starts: NDArray[np.uint32], row_places: NDArray[np.uint32], starts: NDArray[np.uint32]
+) -> NDArray[np.uint32]:
+    rows, cursors = np.empty(len(row_places), np.uint32), starts.copy()
+    for row in range(len(row_starts) - 1):
+        for place in row_places[row_starts[row] : row_starts[row + 1]]:
+            rows[cursors[place]] = row
+            cursors[place] += 1
+    return rows

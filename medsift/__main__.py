@@ -1,0 +1,3 @@
+from medsift.cli.main import main
+
+main()

@@ -1,0 +1,124 @@
+"""What the commands share: options, output, progress and example files.
+
+Results go to standard output, and everything else to standard error.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from indexer.errors import UserError
+from indexer.progress import Progress
+from medsift.library import Library
+
+_UNMATCHED_SHOWN = 5
+# Records' text must not steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class OutputFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    PMID = "pmid"
+
+
+Data = Annotated[Path | None, typer.Option("--data", help="The data folder.", show_default=False)]
+Format = Annotated[OutputFormat, typer.Option("--format", help="One JSON object, or one PMID a line.")]
+Limit = Annotated[str, typer.Option("--limit", metavar="N|all", help="How many results to give.")]
+
+
+def parse_limit(text: str) -> int | None:
+    if text.lower() == "all":
+        return None
+    if not text.isdecimal() or len(text) > 12:
+        raise UserError(f"--limit takes a whole number or 'all', not {text[:40]!r}.")
+    return int(text)
+
+
+def emit(
+    answer: Any,
+    output: OutputFormat,
+    text: Callable[[], Iterable[str]],
+    pmids: Callable[[], Iterable[int]] | None = None,
+) -> None:
+    """Print an answer. `text` gives its lines for people; `pmids` defaults to those of `answer.results`."""
+    if output is OutputFormat.JSON:
+        print(orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS).decode())
+    elif output is OutputFormat.TEXT:
+        sys.stdout.writelines(_CONTROL.sub(" ", line) + "\n" for line in text())
+    elif pmids or hasattr(answer, "results"):
+        sys.stdout.writelines(
+            f"{pmid}\n" for pmid in (pmids() if pmids else (r.pmid for r in answer.results))
+        )
+    else:
+        raise UserError("This command lists no PMIDs; use --format text or json.")
+
+
+def say(message: str) -> None:
+    print(_CONTROL.sub(" ", message), file=sys.stderr)
+
+
+def examples_from(library: Library, path: Path | str | None, *, irrelevant: bool = False) -> list[int]:
+    """The PMIDs in a file of references, or on standard input for `-`. Says what it could not identify.
+
+    A file with labels gives only its relevant entries, or only its irrelevant ones.
+    """
+    from medsift.usecases.examples import listed_examples
+    from medsift.usecases.resolve import read_examples
+
+    if path is None:
+        return []
+    resolution = read_examples(library, path)
+    if resolution.unmatched:
+        say(f"{path}: {resolution.summary}")
+        for entry in resolution.unmatched[:_UNMATCHED_SHOWN]:
+            say(f"  {entry.place}: {entry.reason}")
+        if len(resolution.unmatched) > _UNMATCHED_SHOWN:
+            say("  `medsift resolve` lists them all.")
+    for notice in resolution.notices:
+        say(f"{path}: {notice}")
+    if not any(entry.label for entry in resolution.entries):
+        return resolution.pmids
+    labelled = listed_examples(resolution)
+    return (labelled.irrelevant if irrelevant else labelled.relevant).tolist()
+
+
+class _Bar:
+    def __init__(self, display: bars.Progress, title: str) -> None:
+        self._display = display
+        self._task = display.add_task(title, total=None, note="")
+        self._tenths = 0
+
+    def update(self, done: float, total: float | None = None, note: str = "") -> None:
+        self._display.update(self._task, completed=done, total=total, note=note)
+        # A log gets a line for each tenth, in place of a moving bar.
+        if self._display.disable and total and self._display.tasks[0].elapsed > 2:  # type: ignore[operator]
+            tenths, self._tenths = self._tenths, int(10 * done / total)
+            if tenths != self._tenths:
+                say(f"{self._display.tasks[0].description} {done / total:.0%} {note}")
+
+
+@contextmanager
+def progress_bar(title: str = "Working") -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[note]}", markup=False),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as display:
+        yield _Bar(display, title)

@@ -1,0 +1,1 @@
+"""Rankings, with their keywords and reasons."""

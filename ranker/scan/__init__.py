@@ -1,0 +1,1 @@
+"""The exact top scores of a linear model over every record."""
