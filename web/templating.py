@@ -11,6 +11,12 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 
+from indexer.errors import UserError
+from indexer.query.edit import clause
+from medsift.references.pubmed_links import record_url
+from medsift.usecases.status import Status, status
+from web.marks import marked
+
 STATIC_FOLDER = Path(__file__).parent / "static"
 TEMPLATE_FOLDER = Path(__file__).parent / "templates"
 
@@ -31,6 +37,14 @@ def feed_url(request: Request, path: str) -> str:
     return str(request.base_url).rstrip("/") + url(
         quote(path), key=credentials and credentials.feed_key(path)
     )
+
+
+def data_status(request: Request) -> Status | None:
+    """None if the data folder cannot be read, so that the page which says so can still be drawn."""
+    try:
+        return status(request.app.state.library)
+    except UserError:
+        return None
 
 
 def static(name: str) -> str:
@@ -65,5 +79,7 @@ def day(value: int | str | date) -> str:
 environment = Environment(
     loader=FileSystemLoader(TEMPLATE_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-environment.filters.update(number=number, counted=counted, percent=percent, day=day)
-environment.globals.update(url=url, feed_url=feed_url, static=static)
+environment.filters.update(number=number, counted=counted, percent=percent, day=day, marked=marked)
+environment.globals.update(
+    url=url, feed_url=feed_url, static=static, clause=clause, record_url=record_url, data_status=data_status
+)

@@ -28,13 +28,14 @@ def topic_examples(library: Library, topic: TopicKey) -> Examples:
 
 
 def listed_examples(resolution: Resolution) -> Examples:
-    """Every identified entry is relevant, unless the list itself labels it otherwise."""
+    """Every identified entry is relevant, unless the list has labels of its own."""
+    wanted = "relevant" if resolution.label_column else None
     entries = [entry for entry in resolution.entries if entry.pmid and entry.status != "repeated"]
-    relevant = pmid_set(e.pmid for e in entries if e.pmid and e.label in (None, "relevant"))
+    relevant = pmid_set(e.pmid for e in entries if e.pmid and e.label in (wanted, "relevant"))
     irrelevant = pmid_set(e.pmid for e in entries if e.pmid and e.label == "irrelevant")
     notices = list(resolution.notices)
     if undecided := len(entries) - len(relevant) - len(irrelevant):
-        notices.append(f"Left out {undecided:,} labelled as maybe or seen.")
+        notices.append(f"Left out {undecided:,} that the list labels neither relevant nor irrelevant.")
     if unmatched := resolution.unmatched:
         notices.append(f"{resolution.summary}.")
         notices += [f"{entry.place.capitalize()}: {entry.reason}" for entry in unmatched[:UNMATCHED_SHOWN]]
