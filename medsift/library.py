@@ -14,9 +14,9 @@ CHECKOUT_FOLDER = Path("index_data")
 
 
 class Library:
-    """The folder is `data`, else $MEDSIFT_DATA, else ./index_data if it exists, else the user's data directory.
+    """Safe to share between threads.
 
-    One library can serve many threads.
+    The folder is `data`, else $MEDSIFT_DATA, else ./index_data if it exists, else the user's data directory.
     """
 
     def __init__(self, data: str | Path | None = None) -> None:

@@ -11,7 +11,7 @@ from indexer.stores.array_file import write_arrays
 from indexer.stores.record_store import merge_records
 from indexer.stores.stream_build import merge_streams
 
-# Larger segments mean fewer dictionaries to search, but more memory in a merge and a scan that leaves the cache.
+# Larger segments mean fewer dictionaries to search, but larger merges and a scan that leaves the cache.
 FULL_ROWS = 1 << 19
 MAX_SMALL_SEGMENTS = 18  # just over what fills a segment with baseline files, so that those merge once
 MAX_DEAD_SHARE = 0.2

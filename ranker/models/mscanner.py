@@ -1,4 +1,4 @@
-"""MScanner (Poulter et al. 2008, as revised in his thesis): Bernoulli naive Bayes against all other records."""
+"""MScanner, as in Poulter's thesis: Bernoulli naive Bayes against all other records."""
 
 from bisect import bisect_left
 from collections.abc import Collection

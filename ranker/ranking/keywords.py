@@ -12,7 +12,8 @@ from indexer.pmids import Pmids
 from indexer.snapshot.snapshot import Snapshot
 from ranker.models.model import Counts, Model
 
-_UNITS = "mg kg ml dl ng pg mug microg mul microl mum microm mm cm nm mmol mumol micromol nmol pmol mol iu mmhg kda hz min hr ci sd"
+_UNITS = """mg kg ml dl ng pg mug microg mul microl mum microm mm cm nm mmol mumol micromol nmol pmol mol iu
+mmhg kda hz min hr ci sd"""
 _UNIT = "|".join(_UNITS.split())
 _JUNK = re.compile(rf"[\d.,-]*(?:{_UNIT})\d?|\d[\d.,-]*[a-z]{{0,2}}|[pnr]\d?", re.IGNORECASE)
 _WORD_TYPES = (FeatureType.WORD, FeatureType.W)
@@ -62,7 +63,7 @@ def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30)
 
 
 def feature_names(snapshot: Snapshot, stream: Stream, pmids: Pmids, keys: Keys) -> Iterator[Feature]:
-    """Name each key in turn. The stream holds no names, so this reads a record of `pmids` that has the key."""
+    """Name each key in turn. The stream holds no names, so this reads one of `pmids` that has the key."""
     rows = snapshot.features(stream, pmids)
     names: dict[int, Feature] = {}
     for key in map(int, keys):

@@ -161,9 +161,9 @@ def _finish(
                     overstated, ranks[starts[row] : starts[row + np.uint64(1)]]
                 )
                 finished += 1
-                if score >= floor >> 32 and (result := score << 32 | _LOW_HALF - pmids[row]) > floor:
-                    kept[count] = result
-                    count += 1
+                if score >= floor >> 32:
+                    kept[count] = (np.int64(score) << 32) + _LOW_HALF - np.int64(pmids[row])
+                    count += kept[count] > floor
         bounds[:] = 0
         if count >= 2 * limit:
             kept[:limit] = np.partition(kept[:count], count - limit)[count - limit :]
@@ -187,7 +187,7 @@ def _find_contenders(bounds: Fixed, lowest: np.int32, contenders: NDArray[np.uin
     return np.int64(found)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def _sum_at(values: Fixed, places: NDArray[np.uint16]) -> np.int32:
     total = np.int32(0)
     for i in range(len(places)):
