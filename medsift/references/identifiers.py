@@ -30,7 +30,7 @@ _LABELLED_PMID = re.compile(
 )
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"|]{1,300}")
 _DOI_LINK = re.compile(r"doi\.org/(\S+)", re.IGNORECASE)
-_PAGE_SUFFIX = re.compile(r"[?#].*|/(?:full|abstract|pdf|epdf|fulltext|html)$|\.pdf$")
+_PAGE_SUFFIX = re.compile(r"(?:/(?:full|abstract|pdf|epdf|fulltext|html)|\.pdf)?(?:[?#].*)?$")
 _PMCID = re.compile(r"(?<![a-z0-9])PMC ?(\d{1,9})(?!\d)", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:1[789]|20)\d\d(?!\d)")
 

@@ -1,6 +1,6 @@
 """From references to PMIDs: by PMID, then DOI or PMCID, then title and year.
 
-A wrong match is worse than none. So the weaker the evidence, the more of the entry must agree with the record.
+A wrong match is worse than none, so the weaker the evidence, the more of the entry must agree.
 """
 
 from collections.abc import Iterator

@@ -1,17 +1,26 @@
 """Take records out: as a file in one of the field's formats, or as links to PubMed."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
 
 from indexer.errors import UserError
+from indexer.pmids import PmidsLike, pmid_array
+from indexer.query.lines import parse
+from indexer.query.printer import to_text
 from indexer.text import fold
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.pubmed_links import PubmedLink, batch_links, query_url
-from medsift.references.writing import FORMATS, write_entries
+from medsift.references.resolution import Resolution
+from medsift.references.writing import FORMATS, ExportFormat, write_entries
+from medsift.usecases.rank import rank_options, run_ranking
 
+DEFAULT_ORDER = "date"
 MAX_LINKED_PMIDS = 10_000
 ORDER_NOTICE = "PubMed applies its own order."
 
@@ -42,14 +51,92 @@ class PubmedLinks:
 
 def export(library: Library, entries: Iterable[ExportEntry], format: str, name: str = "medsift") -> Download:
     """Export `entries`, which may be lazy, in their order. An entry whose record is missing is kept."""
-    if format not in FORMATS:
-        raise UserError(f"There is no export format {format[:30]!r}. Choose from {', '.join(FORMATS)}.")
-    form = FORMATS[format]
-    stem = "-".join(re.findall(r"[a-z0-9]+", fold(name)))[:60] or "medsift"
+    form = checked_format(format)
     return Download(
-        filename=f"{stem}.{form.extension}",
+        filename=f"{file_stem(name)}.{form.extension}",
         media_type=f"{form.media_type}; charset=utf-8",
         chunks=write_entries(library.snapshot(), entries, form),
+    )
+
+
+def file_stem(name: str) -> str:
+    """Any name as one that is safe in a header or a folder."""
+    return "-".join(re.findall(r"[a-z0-9]+", fold(name)))[:60] or "medsift"
+
+
+def checked_format(format: str) -> ExportFormat:
+    if format not in FORMATS:
+        raise UserError(f"There is no export format {format[:30]!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[format]
+
+
+def format_of(path: Path) -> str:
+    """The format that a file's name asks for."""
+    for format, form in FORMATS.items():
+        if path.suffix.lower() == f".{form.extension}":
+            return format
+    extensions = ", ".join(f".{form.extension}" for form in FORMATS.values())
+    raise UserError(f"Choose a format for {path.name}, or end its name in one of {extensions}.")
+
+
+def save(chunks: Iterable[bytes], path: Path) -> None:
+    """Write a whole file or nothing, so that a failed export never spoils an earlier one."""
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as file:
+            file.writelines(chunks)
+        return
+    target = path.resolve()
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.writelines(chunks)
+        unfinished.replace(target)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def search_entries(
+    library: Library, query: str, *, order: str = DEFAULT_ORDER, limit: int | None = None
+) -> Iterator[ExportEntry]:
+    """The hits of `query`. It runs at once, so that its errors come before any output."""
+    from indexer.search.hits import matching_pmids, sort_pmids
+
+    snapshot = library.require_records()
+    return listed(sort_pmids(snapshot, matching_pmids(snapshot, query), order)[:limit])
+
+
+def ranking_entries(
+    library: Library,
+    examples: PmidsLike,
+    *,
+    irrelevant: PmidsLike = (),
+    exclude: PmidsLike = (),
+    query: str | None = None,
+    outside: str | None = None,
+    **options: Any,
+) -> Iterator[ExportEntry]:
+    """A ranking with the arguments of `rank`, but with no record read until it is exported."""
+    ranking = run_ranking(
+        library.require_records(),
+        examples,
+        rank_options(**options),
+        irrelevant=irrelevant,
+        exclude=exclude,
+        query=query,
+        outside=outside,
+    )
+    pairs = zip(ranking.pmids, ranking.scores, strict=True)
+    return (ExportEntry(int(pmid), rank, float(score)) for rank, (pmid, score) in enumerate(pairs, 1))
+
+
+def resolved(resolution: Resolution) -> Iterator[ExportEntry]:
+    """Each identified entry once, with what the file says of it."""
+    return (
+        ExportEntry(entry.pmid, judgement=entry.label, note=entry.note, tags=entry.tags, title=entry.title)
+        for entry in resolution.entries
+        if entry.pmid and entry.status != "repeated"
     )
 
 
@@ -63,12 +150,15 @@ def ranked(results: Iterable[Scored]) -> Iterator[ExportEntry]:
 
 def pubmed_links(pmids: Iterable[int]) -> PubmedLinks:
     """Links that together open `pmids` at PubMed, earlier records in earlier links."""
-    distinct = list(dict.fromkeys(map(int, pmids)))
-    if len(distinct) > MAX_LINKED_PMIDS:
+    pmids = pmid_array(islice(pmids, MAX_LINKED_PMIDS + 1)).tolist()
+    if len(pmids) > MAX_LINKED_PMIDS:
         raise UserError(f"Links hold at most {MAX_LINKED_PMIDS:,} records. Export a longer list as PMIDs.")
-    return PubmedLinks(links=batch_links(distinct))
+    return PubmedLinks(links=batch_links(list(dict.fromkeys(pmids))))
 
 
 def pubmed_query_link(query: str) -> str | None:
-    """A link that runs `query` at PubMed, or None if it is too long for one."""
-    return query_url(query)
+    """A link that runs `query` at PubMed, or None if it is too long for one.
+
+    Numbered lines are written out in full, since PubMed's search history cannot travel in a link.
+    """
+    return query_url(to_text(parse(query).tree))

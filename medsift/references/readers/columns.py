@@ -17,7 +17,8 @@ _HEADINGS = {
     "accession": "accessionnumber accession an",
     "numbers": "id uid sourceid identifier",
     "origin": "database databasename nameofdatabase databaseprovider librarycatalog",
-    "date": "year publicationyear publishedyear pubyear yearpublished py publicationdate dateofpublication date",
+    "date": "year publicationyear publishedyear pubyear yearpublished py "
+    "publicationdate dateofpublication date",
     "authors": "authors author authornames authorsprimary firstauthors firstauthor au",
     "volume": "volume vl",
     "extra": "extra",

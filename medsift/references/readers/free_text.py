@@ -11,7 +11,7 @@ from medsift.references.identifiers import find_dois, labelled_pmids, linked_pmi
 from medsift.references.labels import LABEL_WORDS, plain_label
 from medsift.references.limits import MAX_ENTRIES, MAX_LINE_LENGTH, check_limit
 from medsift.references.readers import table
-from medsift.references.readers.identifier_line import read_identifier_line
+from medsift.references.readers.identifier_line import read_identifier_line, refuse_as_stray
 from medsift.references.reference import Reference, ReferenceList
 
 Line = tuple[int, str]
@@ -23,8 +23,9 @@ _NUMBERED = re.compile(r"(?:(\d{1,5})[.:)]|\[(\d{1,5})\])\s+(?=\S)")
 _BULLET = re.compile(r"[-*•–]\s+")
 _ABSTRACT_END = re.compile(r"^PMID: (\d{1,9})(?: +\[.*\])? *$", re.MULTILINE)
 _OTHER_NUMBERS = re.compile(
-    r"(?:accession|embase|scopus|cinahl|psycinfo|wos|eid|pui|isbn|issn|gene|entrez ?gene|omim|covidence|rayyan"
-    r"|record|rec|ref|study|patient|sample|order|s2|corpus|mag|openalex)[ _-]?(?:ids?|numbers?|no\.?|#)?",
+    r"(?:accession|embase|scopus|cinahl|psycinfo|wos|eid|pui|isbn|issn|gene|entrez ?gene|omim|covidence"
+    r"|rayyan|record|rec|ref|study|patient|sample|order|s2|corpus|mag|openalex)"
+    r"[ _-]?(?:ids?|numbers?|no\.?|#)?",
     re.IGNORECASE,
 )
 _NUMBER_THEN_TEXT = re.compile(r"([1-9]\d{5,7})[\s,;:|–-]+([^\W\d].*|[\"(\[].*)")
@@ -52,7 +53,7 @@ def read(text: str, label_column: str | None = None, unit: str = "line") -> Refe
 
 
 def _is_abstracts(text: str) -> bool:
-    """In PubMed's abstracts, paragraphs for the source, title and authors come before a line with the PMID."""
+    """In PubMed's abstracts, paragraphs of source, title and authors come before a line with the PMID."""
     end = _ABSTRACT_END.search(text)
     before = text[: end.start()].strip() if end else ""
     paragraphs = re.split(r"\n\s*\n", before)
@@ -201,7 +202,4 @@ def _refuse_stray_numbers(references: list[Reference]) -> None:
     small = [r for r in references if 0 < r.pmid < SMALL_NUMBER and r.implied]
     if len(small) < sum(not reference.pmid and bool(reference.problem) for reference in references):
         for reference in small:
-            reference.problem = (
-                f"{reference.pmid} stands among other text. If it is a PMID, write PMID before it"
-            )
-            reference.pmid = 0
+            refuse_as_stray(reference)

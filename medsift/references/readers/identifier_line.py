@@ -44,13 +44,31 @@ def read_identifier_line(place: str, line: str) -> list[Reference] | None:
                 if strays > 3 + len(references) // 10:
                     return None
                 found = [Reference(place, problem=f"{quoted(word)} is not a PMID, DOI or PMCID")]
+            if previous.upper().startswith("PMID") and not previous[-1].isdigit():
+                found[0].implied = False
             references += found
             check_limit(len(references), MAX_ENTRIES, "entries")
         previous = word
     # A slip in a list is one bad entry. Beside words, though, a year or a dose is no PMID.
     if strays and not _is_list_with_slips(line, references, strays):
         return None
+    _refuse_other_cells(references)
     return references
+
+
+def _refuse_other_cells(references: list[Reference]) -> None:
+    """Beside a single paper, a small number is its label, rank or year."""
+    small = [reference for reference in references if reference.implied and reference.pmid < 10_000]
+    if small and len(references) - len(small) == 1:
+        for reference in small:
+            refuse_as_stray(reference)
+
+
+def refuse_as_stray(reference: Reference) -> None:
+    reference.problem = (
+        f"{reference.pmid} may be another kind of number. If it is a PMID, write PMID before it"
+    )
+    reference.pmid = 0
 
 
 def _is_list_with_slips(line: str, references: list[Reference], strays: int) -> bool:

@@ -32,6 +32,11 @@ def read_body(header: list[str], rows: list[Row], label_column: str | None) -> R
     check_limit(len(rows), MAX_ENTRIES, "entries")
     found = ReferenceList("table", columns=[heading for heading in header if heading])
     columns = find_columns(header)
+    remarks = {number: remark for number, cells in rows if (remark := _remark(cells, columns))}
+    if remarks:
+        rows = [row for row in rows if row[0] not in remarks]
+        listed = ", ".join(f"row {number} ({quoted(text)})" for number, text in list(remarks.items())[:5])
+        found.notices.append(f"Skipped as a remark: {listed}{' and more' * (len(remarks) > 5)}.")
     labels = _labels(header, rows, _chosen(header, label_column) or columns.get("label", []), found)
     found.references = (
         reference
@@ -47,6 +52,14 @@ def _is_entry(cells: list[str], header: list[str]) -> bool:
     if not filled or (len(filled) == 1 and filled[0].startswith("# ")):
         return False
     return filled[0] not in header or filled != list(filter(None, header))
+
+
+def _remark(cells: list[str], columns: dict[str, list[int]]) -> str:
+    """The text of a row that only heads a section or ends the table."""
+    if not cells[0].strip() or any(map(str.strip, cells[1:])):
+        return ""
+    names_paper = 0 in columns.get("title", []) + columns.get("citation", []) or re.search(r"\d{4}", cells[0])
+    return cells[0] if not names_paper and len(cells[0].split()) > 2 else ""
 
 
 def _references(

@@ -10,7 +10,7 @@ import openpyxl
 
 from indexer.errors import BadFileError
 from medsift.references.identifiers import quoted
-from medsift.references.limits import MAX_CELLS, MAX_UNPACKED_BYTES, MAX_LINES, check_limit
+from medsift.references.limits import MAX_CELLS, MAX_LINES, MAX_UNPACKED_BYTES, check_limit
 from medsift.references.readers import free_text, table
 from medsift.references.readers.columns import HEADER_ROWS, header_score
 from medsift.references.readers.xml import checked_root

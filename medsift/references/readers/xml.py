@@ -29,7 +29,7 @@ def checked_root(file: IO[bytes]) -> str:
     """The name of the root element. Entities are refused, since they can name files or swell without end."""
     _, root = next(_parse(file, "start"))
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():
         raise BadFileError("its XML declares entities, which no reference file needs")
     return str(root.tag)
 

@@ -1,0 +1,374 @@
+import io
+import subprocess
+import sys
+import zipfile
+
+import openpyxl
+import pytest
+
+from indexer.errors import BadFileError
+from medsift.references import reading
+from medsift.references.identifiers import NotAPmidError, find_dois, read_pmid
+from medsift.references.readers import workbook
+from medsift.references.reading import read_references
+
+A, B, C = 31988092, 399296, 17170002
+
+
+def read(data, **options):
+    return list(read_references(data, "file", **options).references)
+
+
+def identifiers(data):
+    """What would be looked up for each entry, or None."""
+    return [r.pmid or r.doi or r.pmcid or None for r in read(data)]
+
+
+def xlsx(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(
+            "12345678",
+            " 12345678 ",
+            "12345678.0",
+            "12345678,00",
+            "1.2345678E7",
+            "1,2345678E+07",
+            "12345678.2",
+        ),
+        *("1.234567800000e+07", "12,345,678", "12.345.678", "12 345 678", "12\xa0345\xa0678", "12'345'678"),
+        *("12,345,678.00", "PMID: 12345678", "pmid12345678", '="12345678"', "'12345678", "12345678[pmid]"),
+        *("PUBMED 12345678,EMBASE 643589775", "https://pubmed.ncbi.nlm.nih.gov/12345678/", "012345678"),
+    ],
+)
+def test_spellings_of_a_pmid(value):
+    assert read_pmid(value) == 12345678
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("WOS:000282053100002", "CN-00778158", "rayyan-42924189", "PMC7026692", "L2029880245", "-5", "3.5"),
+        *("EMBASE 643589775", "2021-94054-001", "1234567890", "1.23E+07", "1.234567E7", "1E+07", "9" * 5000),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_other_numbers_are_not_pmids(value):
+    with pytest.raises(NotAPmidError):
+        read_pmid(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "doi"),
+    [
+        ("doi: 10.1000/abc.", "10.1000/abc"),
+        ("(https://doi.org/10.1016/S0140-6736(20)30183-5).", "10.1016/S0140-6736(20)30183-5"),
+        ("http://dx.doi.org/10.1000%2Fa%3Cb%3E", "10.1000/a<b>"),
+        ("10.1002/(SICI)1(199)1:1<1::AID-A>3.0.CO;2-#", "10.1002/(SICI)1(199)1:1<1::AID-A>3.0.CO;2-#"),
+        ("https://publisher.example/doi/10.1000/abc/full?from=feed", "10.1000/abc"),
+    ],
+)
+def test_dois_lose_what_surrounds_them(text, doi):
+    assert find_dois(text) == [doi]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{A}\n\n {B} \n{C}", [A, B, C]),
+        (f"{A}, {B};{C}", [A, B, C]),
+        (f"{A} {B}\n{C} {A}", [A, B, C, A]),
+        (f"PMIDs: {A}, {B} and {C}.", [A, B, C]),
+        (f"({A}[pmid] OR {B}[pmid]) OR {C} [uid]", [A, B, C]),
+        (f"[{A}, {B}]", [A, B]),
+        (f"['{A}', '{B}']", [A, B]),
+        (f"1. {A}\n2. {B}\n- {C}", [A, B, C]),
+        (f"My review, March 2024\n\nPMID\n{A}\n# a comment\n{B} # and another 12345", [A, B]),
+        (f"{A}\nnonsense\n{B}, oops, {C}\n0", [A, None, B, None, C, None]),
+        (f"{A}\n1.23E+07\n1,23E+07\n{B}.0", [A, None, None, B]),
+        ("31,988,092\n399,296\n", [A, None]),
+        (f"https://pubmed.ncbi.nlm.nih.gov/{A}/?from_pos=1\nwww.ncbi.nlm.nih.gov/pubmed/{B},{C}", [A, B, C]),
+        (f"https://pubmed.ncbi.nlm.nih.gov/?term={A}+{B}%2C{C}&size=200", [A, B, C]),
+        (f"https://pubmed-ncbi-nlm-nih-gov.proxy.example/{A}/\nhttp://europepmc.org/article/MED/{B}", [A, B]),
+        (
+            f"https://pubmed.ncbi.nlm.nih.gov/?term={A}+asthma\nhttps://www.ncbi.nlm.nih.gov/gene/{B}",
+            [None] * 2,
+        ),
+        ("10.1000/a,10.1000/b; doi:10.1000/c", ["10.1000/a", "10.1000/b", "10.1000/c"]),
+        ("PMC12\nPMC 34\nhttps://pmc.ncbi.nlm.nih.gov/articles/PMC56/", ["PMC12", "PMC34", "PMC56"]),
+        (f"PMCID\n{B}\nPMC56", [f"PMC{B}", "PMC56"]),
+        (f"See PMID {A} and, in 2019, PMID: {B}.", [A, B]),
+        (f"{A} Smith 2020\n{B} Jones et al. 1977", [A, B]),
+        (f"We treated {A} patients in 2020\nEMBASE {C}\nWOS:000{B}", [None] * 3),
+        (f"1\nCite\nShare\nA title\nPMID: {A}", [None, None, None, None, A]),
+        # With no header, the other columns are not PMIDs.
+        (f"1,{A},2020\n2,{B},1977", [A, B]),
+        (f"12.5\t{A}\n-3.25\t{B}", [A, B]),
+        (f"{A},1", [A, None]),
+        (f"{A},1\n{B}\n{C},2020,0.5", [A, None, B, None]),
+        (f"{A}, PMID 1\n2 3", [A, 1, 2, 3]),
+        ("", []),
+    ],
+)
+def test_pasted_text(text, expected):
+    assert identifiers(text) == expected
+
+
+SUMMARY = f"""1: Smith J, Jones K, Brown L, White M. Walking and the heart in people born before
+1950. J Walk. 2020 Oct 7;41(38):3753-3761. doi: 10.1000/walk. Erratum in: J Walk.
+2021;1:1. doi: 10.1000/erratum. PMID:
+{A}; PMCID: PMC12.
+
+2: Green A. A second paper that has quite a long title too. J Run. 1977;1:
+2. PubMed PMID: {B}; PubMed Central PMCID: PMC34."""
+
+ABSTRACTS = f"""1. J Walk. 2020 Oct;41:1. doi: 10.1000/walk.
+
+Walking.
+
+Smith J.
+
+Comment in
+    J Walk. 2021;1:1. doi: 10.1000/comment.
+
+1. We counted
+{C}
+steps.
+
+2. That is all (PMID: {C}).
+
+DOI: 10.1000/walk
+PMID: {A} [Indexed for MEDLINE]
+
+Conflict of interest statement: None.
+
+
+2. J Run. 1977;1:2.
+
+Running.
+
+Green A.
+
+PMID: {B}
+
+Conflict of interest statement: Paid 50000 in
+2019.
+"""
+
+CLEAN = {
+    "list": f"{A}\n{B}\n",
+    "summary": SUMMARY,
+    "abstracts": ABSTRACTS,
+    "pubmed": f"PMID- {A}\nTI  - Walking.\nCIN - J. 2021. PMID: {C}\n\nPMID- {B}\nTI  - Run\n      ning.\n",
+    "ris": f"TY  - JOUR\nAN  - {A}\nDB  - PubMed\nER  - \n\nTY  - JOUR\nC3  -  PUBMED {B},EMBASE {C}\nER  - \n",
+    "bibtex": f'@article{{a,\n pmid = {{{A}}}}}\n@ARTICLE{{a, eprint="{B}", eprinttype={{pubmed}}, x=1, x=2}}',
+    "csl": f'[{{"id": {C}, "PMID": "{A}"}},\n{{"id": "x", "note": "PMID: {B}\\nPMCID: PMC1"}}]',
+    "jsonl": f'{{"pmid": {A}}}\n{{"pmid": "{B}"}}\n',
+    "answer": f'{{"count": 2, "results": [{{"pmid": {A}}}, {{"pmid": {B}}}]}}',
+    "csv": f'Id,Title,PubMed ID\n{C},"Walking, and\nTY  - JOUR",{A}\n2,Running,{B}.0\n',
+    "tsv": f'Title\tPMID\n"Walking" again\t{A}\nRunning\t{B}\n',
+    "endnote": f"""<xml><records><record><rec-number>{C}</rec-number>
+        <accession-num><style>{A}</style></accession-num><remote-database-provider>NLM</remote-database-provider>
+        </record><record><accession-num>{C}</accession-num><urls><related-urls>
+        <url>https://www.ncbi.nlm.nih.gov/pubmed/{B}</url></related-urls></urls></record></records></xml>""",
+    "efetch": f"""<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>{A}</PMID><CommentsCorrectionsList>
+        <CommentsCorrections><PMID>{C}</PMID></CommentsCorrections></CommentsCorrectionsList></MedlineCitation>
+        </PubmedArticle><PubmedBookArticle><BookDocument><PMID>{B}</PMID></BookDocument></PubmedBookArticle>
+        </PubmedArticleSet>""",
+}
+SAVED = {
+    "plain": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf16": lambda text: text.encode("utf-16"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
+    "trailing spaces": lambda text: text.replace("\n", " \n").encode(),
+}
+
+
+@pytest.mark.parametrize("format", CLEAN)
+def test_each_format_however_it_was_saved(format):
+    results = {how: identifiers(save(CLEAN[format])) for how, save in SAVED.items()}
+    assert results == dict.fromkeys(SAVED, [A, B])  # noqa: RUF024
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_messy_table_equals_a_clean_one(separator):
+    lines = ["My search,,", "Title,asthma,", "-----", ",,", " pmid ,Year,Decision", f"{A},2020,Include", ",,"]
+    lines += ["papers found by hand", " pmid ,Year,Decision", f" {B} ,1977,no", ""]
+    found = read_references("\r\n".join(lines).replace(",", separator), "file")
+    assert [(r.place, r.pmid, r.label) for r in found.references] == [
+        ("row 6", A, "relevant"),
+        ("row 10", B, "irrelevant"),
+    ]
+    assert found.notices == ["Skipped as a remark: row 8 ('papers found by hand')."]
+
+
+def test_a_rounded_pmid_is_refused_by_row():
+    good, rounded = read(f"PMID,Title\n{A},Walking\n3.19881E+07,Running")
+    assert (good.pmid, rounded.pmid, rounded.place) == (A, 0, "row 3")
+    assert "rounded" in rounded.problem
+
+
+def test_a_shifted_row_does_not_give_its_year_as_a_pmid():
+    assert identifiers(f"Title,Year,PMID\nWalking, again,2020,{A}\nRunning,1977,{B}") == [None, B]
+
+
+@pytest.mark.parametrize(
+    ("tags", "pmid"),
+    [
+        (f"DB  - Scopus\nC2  - {A}", A),
+        (f"DB  - Embase\nDB  - Medline\nC5  - {A}\nU2  - L{C}", A),
+        (f"ID  - 7\nL2  - http://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=med17&NEWS=N&AN={A}", A),
+        (f"N1  - Times cited: 3\nPMID: {A}", A),
+        (f"AN  - MEDLINE:{A}", A),
+        (f"C2  - {A}", 0),
+        (f"DB  - Medline\nID  - {A}", 0),
+        (f"AN  - {A}", 0),
+        (f"DB  - Embase\nMedline\nAN  - {A}", 0),
+        (f"DB  - PubMed\nAN  - rayyan-{A}", 0),
+        (f"L2  - http://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=emed21&NEWS=N&AN={A}", 0),
+        (f"M1  - A cited paper. https://pubmed.ncbi.nlm.nih.gov/{A}", 0),
+        (f"N1  - Comment in: Lancet. 2020; PMID: {A}", 0),
+        (f"AB  - We repeat PMID: {A}", 0),
+    ],
+)
+def test_a_number_in_ris_needs_evidence_of_origin(tags, pmid):
+    assert [reference.pmid for reference in read(f"TY  - JOUR\n{tags}\nER  - ")] == [pmid]
+
+
+def test_damaged_entries_are_still_accounted_for():
+    ris = read_references(
+        f"TY  - JOUR\nPM  - {A}\nTY  - JOUR\nPM  - {B}\nER  -\nPM  - 5\nER  -\nTY  - JOUR\nTI  - Cu", ""
+    )
+    assert [r.pmid for r in ris.references] == [A, B, 5, 0]
+    assert "cut short" in ris.notices[0]
+    assert identifiers(f"@article{{a, title={{Open,\n@article{{b, pmid={B}}}") == [None, B]
+    assert identifiers(f'{{"pmid": {A}}}\n{{"pmid": \n{{"pmid": {B}}}') == [A, None, B]
+    assert identifiers(f"PMID- {A}\n\nTI  - Walking\nPMID- {B}\nTI  - Running") == [A, B]
+
+
+def test_latex_in_a_title_is_read_as_text():
+    [reference] = read(r"@article{a, title = {{DNA} in {\"U}ber-$\beta$ cells: 5\% \& \emph{more}}}")
+    assert reference.title == "DNA in Über-β cells: 5% & more"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "labels"),
+    [
+        ("judgement", "relevant Irrelevant MAYBE seen", "relevant irrelevant maybe seen"),
+        ("included", "1.0 0.0 NA", "relevant irrelevant None"),
+        ("included", "1 0 -1", "relevant irrelevant None"),
+        ("label", "1 -1", "relevant irrelevant"),
+        ("label", "1 0 -1", "relevant None None"),
+        ("label", "1 2", "None None"),
+        ("Excluded?", "yes no", "irrelevant relevant"),
+        ("decision", "include exlcude", "relevant None"),
+    ],
+)
+def test_labels(heading, cells, labels):
+    rows = "".join(f"{A + n},{cell}\n" for n, cell in enumerate(cells.split()))
+    found = read_references(f"pmid,{heading}\n{rows}", "file")
+    assert [str(reference.label) for reference in found.references] == labels.split()
+    assert bool(found.notices) == ("None" in labels and "NA" not in cells)
+
+
+def test_choosing_the_label_column():
+    text = f"pmid,label,Ann's view,notes,tags\n{A},1,no,Too small,size; design"
+    [reference] = read(text, label_column="ann's view")
+    assert (reference.label, reference.note, reference.tags) == (
+        "irrelevant",
+        "Too small",
+        ("size", "design"),
+    )
+    with pytest.raises(BadFileError, match=r"no column 'Bob'\. Its columns are 'pmid', 'label'"):
+        read(text, label_column="Bob")
+
+
+def test_labels_of_screening_tools():
+    notes = [
+        "ASReview_irrelevant\nN1  - medsift judgement: relevant",
+        'RAYYAN-INCLUSION: {"A"=>"Included", "B"=>"Excluded"}',
+        'RAYYAN-INCLUSION: {"A"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: wrong drug,too small',
+    ]
+    assert [(r.label, r.tags) for r in read("".join(f"TY  - JOUR\nN1  - {n}\nER  - \n" for n in notes))] == [
+        ("irrelevant", ()),
+        ("maybe", ()),
+        ("irrelevant", ("wrong drug", "too small")),
+    ]
+
+
+def test_workbooks():
+    rows = [["My review"], [], [None, "PMID", "include"], [None, A, True], [], [None, float(B), False]]
+    found = read_references(xlsx(About=[["Made in 2024"]], Papers=rows), "file")
+    assert [(r.place, r.pmid, r.label) for r in found.references] == [
+        ("row 4", A, "relevant"),
+        ("row 6", B, "irrelevant"),
+    ]
+    assert "Only the sheet 'Papers' was read, not 'About'" in found.notices[0]
+    assert identifiers(xlsx(Bare=[[A], [f"{B}"]])) == [A, B]
+
+
+def archive(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, content in members.items():
+            zipped.writestr(name, content)
+    return file.getvalue()
+
+
+ENTITIES = '<!DOCTYPE xml [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><xml><record>&b;</record></xml>'
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (ENTITIES, "declares entities"),
+        (archive({"xl/workbook.xml": ENTITIES}), "declares entities"),
+        (archive({"word/document.xml": "<a/>"}), "not an Excel workbook"),
+        (xlsx(A=[[1]])[:-200], "damaged workbook"),
+        ("<xml><records><record>", "cut or malformed"),
+        ("<!DOCTYPE html><html></html>", "a web page"),
+        ('[{"PMID": "1"},', "JSON is broken"),
+        (f'PMID,Title\n{A},"Open\n{B},Running', "line 2 is out of place or never closed"),
+        (f"Embase ID\n{C}", "names no PMID"),
+        (f"id,score\n{C},0.5\n{A},0.2", "names no PMID"),
+        (f"%0 Journal Article\n%M {C}", "Export it as RIS"),
+        (CLEAN["ris"] + CLEAN["pubmed"], "mixes RIS with PubMed format"),
+        (b"%PDF-1.7", "a PDF"),
+        (bytes(range(1, 256)) + b"\0", "not text"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_unreadable_files_are_refused_with_the_cause(data, cause):
+    with pytest.raises(BadFileError, match=f"^Cannot read file: .*{cause}"):
+        read(data)
+
+
+def test_limits(monkeypatch):
+    with pytest.raises(BadFileError, match="more than 104,857,600 bytes"):
+        read(bytes(reading.MAX_FILE_BYTES + 1))
+    with pytest.raises(BadFileError, match="more than 1,000,000 entries"):
+        read("1\n" * 1_000_001)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10_000)
+    with pytest.raises(BadFileError, match="more than 10,000 bytes unpacked"):
+        read(archive({"xl/workbook.xml": " " * 10_001}))
+
+
+def test_a_list_of_pmids_loads_no_format_library():
+    script = (
+        "import sys; from medsift.references.reading import read_references; read_references(b'1\\n2', '');"
+        "print({'Bio', 'rispy', 'bibtexparser', 'openpyxl', 'lxml', 'pylatexenc'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
