@@ -16,6 +16,8 @@ _LATIN = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "�
 _PLAIN = _GREEK | _LATIN | {"\N{SOFT HYPHEN}": ""}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WORD = re.compile(r"[^\W_]+")
+_PATTERN = re.compile(r"(?:[^\W_]|\*)+")
+_STARS = re.compile(r"\*{2,}")
 
 
 class _PlainSpellings(dict[int, str]):
@@ -45,6 +47,11 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits in `text`."""
     return _WORD.findall(fold(text))
+
+
+def patterns(text: str) -> list[str]:
+    """Like `words`, but a word keeps its wildcards."""
+    return _PATTERN.findall(_STARS.sub("*", fold(text)))
 
 
 def name_key(text: str) -> str:

@@ -1,0 +1,196 @@
+"""The loaded vocabulary: a small SQLite file for each of NLM's three MeSH files.
+
+A file never changes once it has its name, and the newest of a kind is the one in force. So loading again
+disturbs no reader, and a running server notices it by listing the folder.
+"""
+
+import os
+import re
+import sqlite3
+import threading
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexer.errors import DamagedError
+from indexer.text import name_key
+
+FORMAT_VERSION = 1
+TABLES = """
+CREATE TABLE concept (ui TEXT PRIMARY KEY, name TEXT, key TEXT, numbers TEXT) WITHOUT ROWID;
+CREATE TABLE term (key TEXT, ui TEXT, text TEXT, preferred INTEGER, PRIMARY KEY (key, ui)) WITHOUT ROWID;
+CREATE TABLE tree (number TEXT PRIMARY KEY, ui TEXT) WITHOUT ROWID;
+CREATE TABLE action (action TEXT, ui TEXT, PRIMARY KEY (action, ui)) WITHOUT ROWID;
+CREATE TABLE about (source TEXT, concepts INTEGER);
+CREATE INDEX term_of_concept ON term (ui);
+"""
+_FILE_NAME = re.compile(rf"(descriptors|qualifiers|supplementary)-v{FORMAT_VERSION}-[0-9]{{20}}\.sqlite")
+_AFTER_ALL = "\U0010ffff"
+_CONCEPTS = "SELECT DISTINCT concept.ui, name, concept.key, numbers FROM concept"
+
+
+class Kind(StrEnum):
+    DESCRIPTORS = "descriptors"
+    QUALIFIERS = "qualifiers"
+    SUPPLEMENTARY = "supplementary"
+
+
+class Concept(NamedTuple):
+    ui: str
+    name: str
+    key: str
+    tree_numbers: tuple[str, ...]
+
+    @property
+    def is_publication_type(self) -> bool:
+        return any(number.startswith("V") for number in self.tree_numbers)
+
+
+class Table:
+    """The concepts of one file. Safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        try:
+            self._database = sqlite3.connect(
+                f"{path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False
+            )
+        except sqlite3.Error as error:
+            raise self._damaged(error) from None
+        [(self.source, self.size)] = self._rows("SELECT source, concepts FROM about")
+        self.has_actions = bool(self._rows("SELECT 1 FROM action LIMIT 1"))
+
+    def __del__(self) -> None:
+        if hasattr(self, "_database"):
+            self._database.close()
+
+    def concept(self, ui: str) -> Concept | None:
+        return next(iter(self._concepts("WHERE ui = ?", ui)), None)
+
+    def find(self, text: str) -> list[Concept]:
+        """The concept with this name or, failing that, those that have it as an entry term."""
+        key = name_key(text)
+        found = self._concepts("JOIN term USING (ui) WHERE term.key = ? ORDER BY ui", key)
+        return [concept for concept in found if concept.key == key] or found
+
+    def entry_terms(self, ui: str) -> list[str]:
+        return [text for (text,) in self._rows("SELECT text FROM term WHERE ui = ? AND NOT preferred", ui)]
+
+    def narrower(self, concept: Concept) -> list[Concept]:
+        """Everything below it, in all its places in the tree."""
+        found = {
+            below.ui: below
+            for number in concept.tree_numbers
+            for below in self._concepts(
+                "JOIN tree USING (ui) WHERE number > ? AND number < ?", number + ".", number + "/"
+            )
+        }
+        return [below for below in found.values() if below.ui != concept.ui]
+
+    def parents(self, concept: Concept) -> list[Concept]:
+        above = [number.rpartition(".")[0] for number in concept.tree_numbers]
+        found = [
+            parent
+            for number in above
+            for parent in self._concepts("JOIN tree USING (ui) WHERE number = ?", number)
+        ]
+        return list(dict.fromkeys(found))
+
+    def acting_as(self, action: Concept) -> list[Concept]:
+        """The substances that have this pharmacological action."""
+        return self._concepts("JOIN action USING (ui) WHERE action = ?", action.ui)
+
+    def complete(self, prefix: str, limit: int = 10) -> list[tuple[str, str]]:
+        """Names, each with the term that starts with `prefix`: own names first, then shorter terms."""
+        key = name_key(prefix)
+        rows = self._rows(
+            "SELECT name, text, min((NOT preferred) * 1000 + length(text)) AS cost "
+            "FROM term JOIN concept USING (ui) "
+            "WHERE term.key >= ? AND term.key < ? GROUP BY ui ORDER BY cost, name LIMIT ?",
+            key,
+            key + _AFTER_ALL,
+            limit,
+        )
+        return [(name, text) for name, text, _ in rows] if key else []
+
+    def terms_like(self, text: str) -> dict[str, str]:
+        """Keys that start as `text` does or hold its longest word, each with its concept's name."""
+        key = name_key(text)
+        longest = max(key.split("_"), key=len)
+        rows = self._rows(
+            "SELECT term.key, name FROM term JOIN concept USING (ui) "
+            "WHERE term.key >= ? AND term.key < ? LIMIT 8000",
+            key[:3],
+            key[:3] + _AFTER_ALL,
+        )
+        return dict(
+            rows + self._rows("SELECT key, name FROM concept WHERE instr(key, ?) LIMIT 2000", longest)
+        )
+
+    def _concepts(self, condition: str, *values: str) -> list[Concept]:
+        rows = self._rows(f"{_CONCEPTS} {condition}", *values)
+        return [Concept(ui, name, key, tuple(numbers.split())) for ui, name, key, numbers in rows]
+
+    def _rows(self, statement: str, *values: str | int) -> list[Any]:
+        try:
+            with self._lock:
+                return self._database.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._damaged(error) from None
+
+    def _damaged(self, error: sqlite3.Error) -> DamagedError:
+        return DamagedError(f"{self.path} is damaged ({error}); load it again with `medsift mesh`")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A table is None where its file has not been loaded."""
+
+    descriptors: Table | None = None
+    qualifiers: Table | None = None
+    supplementary: Table | None = None
+
+    def tables(self) -> dict[Kind, Table]:
+        return {kind: table for kind in Kind if (table := getattr(self, kind))}
+
+
+def vocabulary(data_folder: Path) -> Vocabulary:
+    """The vocabulary in force. Cheap enough to ask for on every request."""
+    paths = stored_files(data_folder)
+    try:
+        return _open(paths)
+    except DamagedError:
+        if paths == stored_files(data_folder):
+            raise
+        return vocabulary(data_folder)  # a newer file took its place just now
+
+
+def loaded_files(data_folder: Path) -> set[str]:
+    """The names of the files that the vocabulary in force came from."""
+    return {table.source for table in vocabulary(data_folder).tables().values()}
+
+
+def mesh_folder(data_folder: Path) -> Path:
+    return data_folder.absolute() / "mesh"
+
+
+def stored_files(data_folder: Path) -> tuple[Path, ...]:
+    """Oldest first within each kind."""
+    folder = mesh_folder(data_folder)
+    try:
+        return tuple(folder / name for name in sorted(os.listdir(folder)) if _FILE_NAME.fullmatch(name))  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+
+
+def kind_of(path: Path) -> Kind:
+    return Kind(path.name.partition("-")[0])
+
+
+@lru_cache(maxsize=4)
+def _open(paths: tuple[Path, ...]) -> Vocabulary:
+    newest = {kind_of(path).value: path for path in paths}
+    return Vocabulary(**{kind: Table(path) for kind, path in newest.items()})

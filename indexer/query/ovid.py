@@ -1,0 +1,110 @@
+"""Recognise the syntax of Ovid and Embase, which would otherwise run as words and quietly find too little."""
+
+import re
+from collections.abc import Callable
+
+from indexer.query.limits import MAX_LINES
+from indexer.query.messages import Mistake
+from indexer.query.tree import Span
+
+_FIELD = r"(?:ti|ab|tw|mp|kw|kf|af|pt|sh|fs|hw|au|jn|ot|nm|rn|lg|yr|de)"
+_TAGS = {
+    "ti": "ti",
+    "ab": "ab",
+    "tw": "tiab",
+    "af": "all",
+    "pt": "pt",
+    "sh": "mh:noexp",
+    "fs": "sh",
+    "au": "au",
+}
+_TAGS |= {"jn": "ta", "kw": "ot", "kf": "ot", "nm": "nm", "rn": "rn", "lg": "la", "yr": "dp"}
+_TERM_ENDS = r"(?=\s*(?:$|\)|(?:and|or|not)\b))"
+_HEADING = r"(?:\"[^\"\n]{1,200}\"|\w(?:(?!\s(?:or|OR|AND|NOT|not)\s)[\w ,'-]){0,200})"
+
+# Each gives the problem, the advice and the replacement.
+_Explanation = tuple[str, str, str | None]
+
+
+def _fields(found: re.Match[str]) -> _Explanation:
+    names = re.findall(r"[a-z]+", found[0].lower())
+    tag = _TAGS.get(names[0], "tw") if len(names) == 1 else "tiab" if "ab" in names else "tw"
+    return "This is a field code of Ovid or Embase", f"Write [{tag}] after each term instead.", f"[{tag}]"
+
+
+def _heading(found: re.Match[str]) -> _Explanation:
+    name = found["name"].strip('" ')
+    clause = f'"{name}"[{"majr" if found["major"] else "mh"}{"" if found["exp"] else ":noexp"}]'
+    return "This is how Ovid writes a heading", f"Write {clause}.", clause
+
+
+def _focus(found: re.Match[str]) -> _Explanation:
+    clause = f'"{found["name"].strip(chr(34))}"[majr{found["option"] or ""}]'
+    return "A star before a heading is Ovid's mark of a major topic", f"Write {clause}.", clause
+
+
+def _adjacent(found: re.Match[str]) -> _Explanation:
+    between = max(int(found["distance"] or 1) - 1, 0)
+    fix = f'Put the words in quotes with a distance: "first second"[tiab:~{between}].'
+    return "This is a proximity operator of Ovid or Embase", fix, None
+
+
+def _lines(found: re.Match[str]) -> _Explanation:
+    numbers: list[int] = []
+    for part in found["lines"].split(","):
+        first, _, last = part.partition("-")
+        numbers += range(int(first), int(last or first) + 1)
+    clause = f" {found['operator'].upper()} ".join(f"#{number}" for number in numbers[:MAX_LINES])
+    return "This is how Ovid combines lines", "Name each line: #1 OR #2 OR #3.", clause or None
+
+
+def _fixed(problem: str, fix: str, replacement: str | None) -> Callable[[re.Match[str]], _Explanation]:
+    return lambda _: (problem, fix, replacement)
+
+
+_SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
+    (rf"(?<=[\w)\"*$?])\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})", _fields),
+    (rf"(?<=[\w)'\"*]):{_FIELD}(?:,{_FIELD}){{0,9}}{_TERM_ENDS}", _fields),
+    (
+        r"\b(?P<operator>or|and)/(?P<lines>[0-9]{1,3}(?:-[0-9]{1,3})?(?:,[0-9]{1,3}(?:-[0-9]{1,3})?){0,99})\b",
+        _lines,
+    ),
+    (
+        r"(?:^|(?<=\()|(?<=\bor )|(?<=\band )|(?<=\bnot ))\s?"
+        rf"(?P<exp>exp\s)?(?P<major>\*)?(?P<name>{_HEADING})/{_TERM_ENDS}",
+        _heading,
+    ),
+    (rf"(?<![\w\"])\*(?P<name>{_HEADING})\[(?:mh|mesh|mesh terms)(?P<option>:noexp)?\]", _focus),
+    (r"(?<=\s)(?:adj|near/|next/)(?P<distance>(?<=adj)|[0-9]{1,3})(?=\s+\S)", _adjacent),
+    (
+        r"/exp\b|\bexp\s(?=[\w ,*-]{1,200}/)",
+        _fixed("This is how Ovid or Embase explodes a heading", 'Write "Heading"[mh].', None),
+    ),
+    (
+        r"^\s?limit\s+[0-9]+\s+to\b",
+        _fixed("This is an Ovid limit", "Write it as a clause: #5 AND english[la] AND humans[mh].", None),
+    ),
+    (r"(?<=[a-z]{3})\$[0-9]?(?![\w$])", _fixed("$ is Ovid's wildcard", "Write * instead.", "*")),
+    (
+        r"(?<=[a-z])(?:[#?]{1,9}(?=[a-z])|\?{1,9}(?=\[))",
+        _fixed("# and ? are Ovid's wildcards", "Write * instead, or both spellings joined by OR.", "*"),
+    ),
+]
+_PATTERNS = [(re.compile(sign, re.IGNORECASE | re.MULTILINE), explain) for sign, explain in _SIGNS]
+_ADDRESS = re.compile(r"(?:\b10\.[0-9]{4,9}/|https?://|@)[^\s\[\"]+")
+_QUOTED = re.compile(r'"[^"]*"')
+_WILDCARD_SIGNS = 2  # the last ones, which count inside quotes too
+
+
+def refuse_ovid(text: str, span: Span) -> None:
+    """Raise a Mistake for the first foreign syntax in this part of `text`."""
+    part = _ADDRESS.sub(lambda address: "0" * len(address[0]), text[span.start : span.end])
+    quoted = bytearray(len(part))
+    for phrase in _QUOTED.finditer(part):
+        quoted[phrase.start() + 1 : phrase.end() - 1] = b"\1" * (len(phrase[0]) - 2)
+    for number, (pattern, explain) in enumerate(_PATTERNS):
+        for found in pattern.finditer(part):
+            if not quoted[found.start()] or number >= len(_PATTERNS) - _WILDCARD_SIGNS:
+                problem, fix, replacement = explain(found)
+                start = span.start + found.end() - len(found[0].lstrip())
+                raise Mistake(problem, Span(start, span.start + found.end()), fix, replacement)

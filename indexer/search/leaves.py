@@ -1,0 +1,151 @@
+"""From one explicit term to the Tantivy queries that find it."""
+
+import re
+from dataclasses import dataclass, field
+
+from tantivy import Query
+
+from indexer.query import Term
+from indexer.query.dates import date_range
+from indexer.query.filters import SUBSETS, filter_key
+from indexer.query.languages import language_code
+from indexer.query.tags import DATE_TAGS
+from indexer.search.engine import between, count_hits, every_record, is_live, matching, one_of, terms_from
+from indexer.search.fields import TAG_FIELDS
+from indexer.search.keys import PMID_SPAN, identifier_key, orcid_key
+from indexer.search.people import ROLES, name_expressions
+from indexer.search.phrases import expression, phrase_query
+from indexer.search.proximity import proximity_query
+from indexer.search.subjects import SUBJECT_TAGS, Subject, Subjects
+from indexer.snapshot.snapshot import Snapshot
+from indexer.text import name_key, patterns
+
+_DATE_FIELDS = {"dp": "print_date", "ppdat": "print_date", "epdat": "electronic_date", "edat": "entered"}
+_DATE_FIELDS |= {"crdt": "created", "mhda": "mesh_date", "dcom": "completed", "lr": "revised"}
+_KEY_KINDS = {"is": "ta", "lid": "aid"}
+_YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
+_LIKELY_PMID = re.compile(r"[1-9][0-9]{4,8}")
+_SPECIAL = re.compile(r"([\\.+?()|\[\]{}^$#&~-])")
+
+
+@dataclass
+class Leaf:
+    """A term matches if any of its queries does. They come cheapest first."""
+
+    queries: list[Query] = field(default_factory=list)
+    has_hits: bool | None = None  # None until it is known
+    subject: Subject | None = None
+
+
+class Leaves:
+    def __init__(self, snapshot: Snapshot, subjects: Subjects) -> None:
+        self._snapshot, self._searcher, self._subjects = snapshot, snapshot.searcher, subjects
+
+    def build(self, term: Term) -> Leaf:
+        tag = term.tag
+        if tag in TAG_FIELDS:
+            return self._text(term)
+        if tag in SUBJECT_TAGS:
+            subject = self._subjects.resolve(term)
+            return Leaf([one_of("key", subject.keys)], self._any_indexed(subject.keys[:20]), subject)
+        if tag in ROLES:
+            return Leaf(self._people(term.text, tag, term.quoted))
+        if tag in DATE_TAGS:
+            return Leaf(_dated(term.text, tag))
+        if tag == "pmid":
+            first, _, last = term.text.partition(":")
+            return Leaf([between("pmid", int(first), int(last)) if last else one_of("pmid", [int(first)])])
+        if tag in ("", "sb"):  # a flag is the one thing that mapping leaves untagged
+            keys = SUBSETS[filter_key(term.text)]
+            return (
+                Leaf([one_of("key", keys)], self._any_indexed(keys)) if keys else Leaf([every_record()], True)
+            )
+        return Leaf([self._whole_value(term.text, tag)])
+
+    def has_hits(self, leaf: Leaf) -> bool:
+        """Drops the queries that find nothing, so that the search proper does not pay for them again."""
+        if leaf.has_hits is None:
+            queries = leaf.queries
+            first = next(
+                (n for n, query in enumerate(queries) if count_hits(self._searcher, query)), len(queries)
+            )
+            leaf.queries, leaf.has_hits = queries[first:], first < len(queries)
+        return leaf.has_hits
+
+    def _any_indexed(self, keys: list[str] | tuple[str, ...]) -> bool | None:
+        return any(self._searcher.doc_freq("key", key) for key in keys) or None
+
+    def _text(self, term: Term) -> Leaf:
+        wanted, fields = patterns(term.text), TAG_FIELDS[term.tag]
+        if term.distance is None:
+            found = [phrase_query(self._searcher, name, wanted) for name in fields]
+        else:
+            found = [proximity_query(self._snapshot, name, wanted, term.distance) for name in fields]
+        queries = [query for query in found if query is not None]
+        certain = bool(queries) and len(wanted) == 1 and "*" not in wanted[0]
+        if term.tag == "all":
+            queries += self._citation(wanted)
+        return Leaf(queries, certain or None)
+
+    def _citation(self, wanted: list[str]) -> list[Query]:
+        """What [all] covers beyond text: surnames, journals, volume, issue, page, year and PMID."""
+        key = "_".join(wanted)
+        if "*" in key:
+            surnames = f"(au|ir):{key.replace('*', '[^,/]*')},[^/]*/f?l?"
+            return [matching("key", surnames)] if len(wanted) == 1 else []
+        prefixes = [f"{role}:{key}," for role in ("au", "ir")]
+        if len(wanted) > 1:  # "smith ja"
+            surname = "_".join(wanted[:-1])
+            prefixes += [f"{role}:{surname},{wanted[-1]}{end}" for role in ("au", "ir") for end in ",/"]
+        keys = [found for prefix in prefixes for found in terms_from(self._searcher, "key", prefix)]
+        keys += [
+            f"{kind}:{key}"
+            for kind in ("ta", "vi", "ip", "pg", "rn")
+            if self._searcher.doc_freq("key", f"{kind}:{key}")
+        ]
+        queries = [one_of("key", keys)] if keys else []
+        if _YEAR.fullmatch(key):
+            queries += _dated(key, "dp")
+        if _LIKELY_PMID.fullmatch(key):
+            queries.append(one_of("pmid", [int(key)]))
+        return queries
+
+    def _people(self, text: str, tag: str, exact: bool) -> list[Query]:
+        return [
+            matching("key", found)
+            for prefix, found in name_expressions(text, tag, exact)
+            if "*" in text or terms_from(self._searcher, "key", prefix, 1)
+        ]
+
+    def _whole_value(self, text: str, tag: str) -> Query:
+        kind = _KEY_KINDS.get(tag, tag)
+        if kind == "aid":
+            value = identifier_key(text)
+        elif kind == "pg":
+            value = "_".join(patterns(text.partition("-")[0]))
+        elif "*" in text:
+            value = ("" if kind in ("isbn", "auid") else "_").join(patterns(text))
+        else:
+            spell = {"la": language_code, "auid": orcid_key, "isbn": _digits, "ta": self._journal_key}
+            value = spell.get(kind, name_key)(text)
+        if "*" in value:
+            return matching("key", expression(_SPECIAL.sub(r"\\\1", f"{kind}:{value}")))
+        return one_of("key", [f"{kind}:{value}"])
+
+    def _journal_key(self, text: str) -> str:
+        """People drop a leading "The", and swap "and" and "&"."""
+        keys = [name_key(text), name_key(text.replace("&", " and ")), name_key(text).replace("_and_", "_")]
+        keys += [key.removeprefix("the_") if key.startswith("the_") else f"the_{key}" for key in keys]
+        return next((key for key in dict.fromkeys(keys) if is_live(self._searcher, f"ta:{key}")), keys[0])
+
+
+def _digits(text: str) -> str:
+    return name_key(text).replace("_", "")
+
+
+def _dated(text: str, tag: str) -> list[Query]:
+    first, last = date_range(text)
+    queries = [between(_DATE_FIELDS[tag], first, last)]
+    if tag == "dp":  # the electronic date counts too, unless it is the later one
+        queries.append(between("date_order", first * PMID_SPAN, (last + 1) * PMID_SPAN - 1))
+    return queries

@@ -1,0 +1,88 @@
+"""Best match: BM25 over the words that a query asks for. It orders the hits and never decides them."""
+
+from itertools import pairwise
+from math import log
+
+from tantivy import Query, Searcher
+
+from indexer.query import Boolean, Node, Operator, Term
+from indexer.query.english import STOP_WORDS, forms
+from indexer.query.tree import wanted_terms
+from indexer.search.engine import any_of, terms_from
+from indexer.search.schema import SCHEMA
+from indexer.text import patterns
+
+FIELD_WEIGHTS = {"title": 2.0, "abstract": 1.0, "keyword": 0.5, "indexing": 0.5}
+PHRASE_WEIGHT = 0.5
+MAX_WORDS = 24  # the rarest are kept: they say most and cost least
+MAX_PHRASES = 4
+_WILDCARD_FORMS = 3
+_SCORED_TAGS = frozenset({"all", "ti", "ab", "tiab", "tw", "ot", "mh", "majr", "nm"})
+
+
+def scoring_query(searcher: Searcher, tree: Node) -> Query | None:
+    """Takes an explicit tree. None if it has no words to score."""
+    phrases = [found for term in wanted_terms(tree) if term.tag in _SCORED_TAGS and (found := _words(term))]
+    groups = _word_groups(searcher, [word for phrase in phrases for word in phrase if word not in STOP_WORDS])
+    parts = [_word(searcher, field, group) for group in groups for field in FIELD_WEIGHTS]
+    pairs = [pair for phrase in (*_neighbours(tree), *phrases) for pair in pairwise(phrase)]
+    pairs = [
+        pair for pair in dict.fromkeys(pairs) if "*" not in "".join(pair) and not STOP_WORDS.issuperset(pair)
+    ]
+    if len(groups) < MAX_WORDS:  # the order of words says nothing in a long strategy
+        for pair in pairs[:MAX_PHRASES]:
+            parts.append(Query.boost_query(Query.phrase_query(SCHEMA, "title", list(pair)), PHRASE_WEIGHT))
+    return any_of(parts) if parts else None
+
+
+def _words(term: Term) -> list[str]:
+    return [
+        word
+        for word in patterns(term.text.partition("/")[0] if term.tag in ("mh", "majr") else term.text)
+        if word != "*"
+    ]
+
+
+def _neighbours(tree: Node) -> list[list[str]]:
+    """The untagged words in the order they were typed."""
+    typed = [term.text for term in wanted_terms(tree) if term.tag == "all" and " " not in term.text]
+    is_list = (
+        isinstance(tree, Boolean)
+        and tree.operator is Operator.OR
+        and all(isinstance(o, Term) for o in tree.operands)
+    )
+    return [] if is_list else [patterns(" ".join(typed))]
+
+
+def _word_groups(searcher: Searcher, wanted: list[str]) -> list[list[str]]:
+    """Each word with those of its forms that the query also has, commonest form first."""
+    waiting = dict.fromkeys(wanted)
+    groups = []
+    for word in list(waiting):
+        if word not in waiting:
+            continue
+        if "*" in word:
+            stem = word.partition("*")[0]
+            group = terms_from(searcher, "title", stem, _WILDCARD_FORMS) if word == stem + "*" else []
+        else:
+            group = [form for form in forms(word) if waiting.pop(form, False) is None]
+        counted = sorted(((_frequency(searcher, form), form) for form in group), reverse=True)
+        if counted and counted[0][0]:
+            groups.append((counted[0][0], [form for frequency, form in counted if frequency]))
+    return [group for _, group in sorted(groups)[:MAX_WORDS]]
+
+
+def _frequency(searcher: Searcher, word: str) -> int:
+    return sum(searcher.doc_freq(field, word) for field in FIELD_WEIGHTS)
+
+
+def _word(searcher: Searcher, field: str, group: list[str]) -> Query:
+    """All forms weigh as the commonest does, so that a rare spelling is no better a match."""
+    rarities = [log(1 + (searcher.num_docs + 0.5) / (searcher.doc_freq(field, form) + 0.5)) for form in group]
+    queries = [
+        Query.boost_query(
+            Query.term_query(SCHEMA, field, form, "freq"), FIELD_WEIGHTS[field] * min(rarities) / rarity
+        )
+        for form, rarity in zip(group, rarities, strict=True)
+    ]
+    return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries)
