@@ -78,9 +78,7 @@ def export_command(
         str | None,
         typer.Option(metavar="N|all", help=f"Default: all, but {DEFAULT_LIMIT:,} with no query or list."),
     ] = None,
-    sort: Annotated[
-        str, typer.Option(help="The order of a query's hits, as for search.")
-    ] = exports.DEFAULT_ORDER,
+    sort: Annotated[str | None, typer.Option(help="The order of a query's hits, as for search.")] = None,
     model: Annotated[str, typer.Option(help="The ranking's model.")] = "default",
     data: Data = None,
 ) -> None:

@@ -12,6 +12,8 @@ from indexer.errors import UserError
 from indexer.pmids import PmidsLike, pmid_array
 from indexer.query.lines import parse
 from indexer.query.printer import to_text
+from indexer.search import hits
+from indexer.search.compile import compile_query
 from indexer.text import fold
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
@@ -20,7 +22,7 @@ from medsift.references.resolution import Resolution
 from medsift.references.writing import FORMATS, ExportFormat, write_entries
 from medsift.usecases.rank import rank_options, run_ranking
 
-DEFAULT_ORDER = "date"
+MOST_SORTED_BY_DEFAULT = 100_000
 MAX_LINKED_PMIDS = 10_000
 ORDER_NOTICE = "PubMed applies its own order."
 
@@ -98,13 +100,19 @@ def save(chunks: Iterable[bytes], path: Path) -> None:
 
 
 def search_entries(
-    library: Library, query: str, *, order: str = DEFAULT_ORDER, limit: int | None = None
+    library: Library, query: str, *, order: str | None = None, limit: int | None = None
 ) -> Iterator[ExportEntry]:
-    """The hits of `query`. It runs at once, so that its errors come before any output."""
-    from indexer.search.hits import matching_pmids, sort_pmids
+    """The hits of `query`. It runs at once, so that its errors come before any output.
 
+    With no `order`, they come by best match or, if they are too many to sort cheaply, highest PMID first.
+    """
     snapshot = library.require_records()
-    return listed(sort_pmids(snapshot, matching_pmids(snapshot, query), order)[:limit])
+    compiled = compile_query(snapshot, query)
+    if not order and (limit is None or limit > MOST_SORTED_BY_DEFAULT):
+        pmids = hits.matching_pmids(snapshot, compiled)
+        if len(pmids) > MOST_SORTED_BY_DEFAULT:
+            return listed(pmids[::-1][:limit])
+    return listed(hits.page(snapshot, compiled, order or hits.Order.BEST_MATCH, limit=limit).pmids)
 
 
 def ranking_entries(

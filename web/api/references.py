@@ -37,7 +37,7 @@ class ExportRequest(BaseModel):
 
     format: str = "csv"
     query: str | None = None
-    sort: str = exports.DEFAULT_ORDER
+    sort: str | None = None
     pmids: list[int] | None = None
     ranking: RankRequest | None = None
     limit: NonNegativeInt | Literal["all"] = "all"
@@ -76,7 +76,7 @@ def get_export(
     library: CurrentLibrary,
     q: str,
     format: str = "csv",
-    sort: str = exports.DEFAULT_ORDER,
+    sort: str | None = None,
     limit: NonNegativeInt | Literal["all"] = "all",
 ) -> StreamingResponse:
     """Every hit of a query, as pmid, csv, ris, pubmed, bibtex or jsonl."""

@@ -89,9 +89,4 @@ def _indexing(record: Record) -> Iterator[Field]:
 
 
 def _source(record: Record) -> str:
-    """`Eur J Med Genet. 2020 Feb;63(2):103640. doi: 10.1016/j.ejmg.2019.03.004.`"""
-    place = record.volume + (record.issue and f"({record.issue})")
-    issue = record.date_text + (place and f";{place}") + (record.pages and f":{record.pages}")
-    return " ".join(
-        f"{part}." for part in (record.journal, issue, record.doi and f"doi: {record.doi}") if part
-    )
+    return " ".join(f"{part}." for part in (record.citation, record.doi and f"doi: {record.doi}") if part)

@@ -178,11 +178,14 @@ CLEAN = {
     "csv": f'Id,Title,PubMed ID\n{C},"Walking, and\nTY  - JOUR",{A}\n2,Running,{B}.0\n',
     "tsv": f'Title\tPMID\n"Walking" again\t{A}\nRunning\t{B}\n',
     "endnote": f"""<xml><records><record><rec-number>{C}</rec-number>
-        <accession-num><style>{A}</style></accession-num><remote-database-provider>NLM</remote-database-provider>
+        <accession-num><style>{A}</style></accession-num>
+        <remote-database-provider>NLM</remote-database-provider>
         </record><record><accession-num>{C}</accession-num><urls><related-urls>
         <url>https://www.ncbi.nlm.nih.gov/pubmed/{B}</url></related-urls></urls></record></records></xml>""",
-    "efetch": f"""<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>{A}</PMID><CommentsCorrectionsList>
-        <CommentsCorrections><PMID>{C}</PMID></CommentsCorrections></CommentsCorrectionsList></MedlineCitation>
+    "efetch": f"""<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>{A}</PMID>
+        <CommentsCorrectionsList>
+        <CommentsCorrections><PMID>{C}</PMID></CommentsCorrections>
+        </CommentsCorrectionsList></MedlineCitation>
         </PubmedArticle><PubmedBookArticle><BookDocument><PMID>{B}</PMID></BookDocument></PubmedBookArticle>
         </PubmedArticleSet>""",
 }
