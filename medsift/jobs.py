@@ -77,7 +77,7 @@ class _Job:
             state = JobState.DONE
         except Cancelled:
             state = JobState.CANCELLED
-        except UserError as refusal:
+        except (UserError, OSError) as refusal:
             error = str(refusal)
         except BaseException:  # a panic in Tantivy is no Exception, and must not leave the job running
             _log.exception("The job %r failed", self._status.title)

@@ -1,7 +1,7 @@
-"""What an archive offers, and which of it a data folder still needs."""
+"""What an archive offers."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from indexer.errors import UserError
@@ -19,17 +19,6 @@ class Catalogue:
     baseline: dict[int, Listed]
     updates: dict[int, Listed]
     other_years: set[int]
-
-
-@dataclass(frozen=True)
-class Needed:
-    baseline: list[Listed]  # newest first, so that the most wanted records can be searched soonest
-    updates: list[Listed]  # in order
-    gaps: list[int]  # numbers that should be there, but are neither listed nor held
-
-    @property
-    def files(self) -> list[Listed]:
-        return self.baseline + self.updates
 
 
 def read_catalogue(archive: Archive) -> Catalogue:
@@ -52,31 +41,10 @@ def read_catalogue(archive: Archive) -> Catalogue:
     )
 
 
-def needed_files(catalogue: Catalogue, held: Set[int], latest: int | None, allow_gaps: bool) -> Needed:
-    """Updates stop at a gap, lest the data's date claim a day that is missing."""
-    baseline_end = max(catalogue.baseline)
-    first = 1 if latest is None else max(1, baseline_end - latest + 1)
-    wanted = [
-        number for number in range(first, max([baseline_end, *catalogue.updates]) + 1) if number not in held
-    ]
-    gaps = [
-        number for number in wanted if number not in catalogue.baseline and number not in catalogue.updates
-    ]
-    stop = None if allow_gaps else next((number for number in gaps if number > baseline_end), None)
-    return Needed(
-        [catalogue.baseline[number] for number in reversed(wanted) if number in catalogue.baseline],
-        [
-            catalogue.updates[number]
-            for number in wanted
-            if number > baseline_end and number in catalogue.updates and (stop is None or number < stop)
-        ],
-        gaps,
-    )
-
-
-def newest_mesh(listing: list[Listed]) -> list[Listed]:
-    """The newest descriptor, qualifier and supplementary file, packed where there is the choice."""
+def newer_mesh(listing: list[Listed], loaded: Iterable[str]) -> list[Listed]:
+    """Of each kind of MeSH file the newest, packed if possible, unless that year's or a later is loaded."""
+    years = {match[1]: match[2] for name in loaded if (match := _MESH_NAME.fullmatch(name))}
     named = [(match, file) for file in listing if (match := _MESH_NAME.fullmatch(file.name))]
     named.sort(key=lambda pair: (pair[0][2], pair[0][3].endswith("gz")))
-    newest = {match[1]: file for match, file in named}
+    newest = {match[1]: file for match, file in named if match[2] > years.get(match[1], "")}
     return [newest[kind] for kind in sorted(newest)]

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from indexer.snapshot.sources import AppliedSource
+
 _NAME = re.compile(r"pubmed(\d\d)n(\d{4})\.xml\.gz")
 
 
@@ -20,6 +22,16 @@ class FileNumber(NamedTuple):
 def file_number(name: str) -> FileNumber | None:
     match = _NAME.fullmatch(name)
     return FileNumber(2000 + int(match[1]), int(match[2])) if match else None
+
+
+def numbers_by_year(sources: Iterable[AppliedSource]) -> dict[int, set[int]]:
+    """The numbers of those applied files that are NLM's."""
+    years: dict[int, set[int]] = {}
+    for source in sources:
+        if source.number:
+            year, number = divmod(source.number, 10_000)
+            years.setdefault(2000 + year, set()).add(number)
+    return years
 
 
 def describe_files(year: int, numbers: Iterable[int], most: int = 5) -> str:

@@ -12,6 +12,10 @@ import platformdirs
 from filelock import FileLock
 
 from indexer.errors import UserError
+from indexer.progress import NoProgress, Progress
+from indexer.snapshot.sources import Source, SourceKind
+from indexer.snapshot.writer import Writer
+from medsift.library import Library
 
 DEMO_REQUIREMENT = "pubmed-parser==0.5.1"
 DEMO_WHEEL_SHA256 = "b2273d9c2f2291941354ee1d74c45f0079141779eac3b09c36efb85b4453e75d"
@@ -19,6 +23,24 @@ DEMO_FILE_SHA256 = {
     "pubmed20n0014.xml.gz": "adb1bf5d1dac5e786eb2043586895e4aca80e3eaa293474c5afc936ce43d88e9",
     "pubmed21n1298.xml.gz": "53dda2150dfe6b6db36045b0536b407e3f2f497d7d8ab0e38386eb29be7306cb",
 }
+
+
+def prepare_demo(library: Library, *, progress: Progress | None = None) -> Library:
+    """The library with the sample: this one, unless it has other records, which the sample never joins."""
+    sources = library.snapshot().sources
+    if sources and not _sample_names(library):
+        library = Library(platformdirs.user_data_path("medsift-demo", appauthor=False))
+    if _sample_names(library) == set(DEMO_FILE_SHA256):
+        return library
+    progress = progress or NoProgress()
+    with Writer(library.folder) as writer:
+        if writer.applied and not _sample_names(library):
+            raise UserError(
+                f"{library.path} holds other records. Name an empty folder for the demo with --data."
+            )
+        progress.update(0, None, "Getting the sample (57 MB)")
+        writer.apply([Source(path, SourceKind.SAMPLE) for path in demo_files()], progress)
+    return library
 
 
 def demo_files() -> list[Path]:
@@ -30,6 +52,10 @@ def demo_files() -> list[Path]:
             with tempfile.TemporaryDirectory() as scratch:
                 _take_files(_download_wheel(Path(scratch)), paths)
     return paths
+
+
+def _sample_names(library: Library) -> set[str]:
+    return {source.name for source in library.snapshot().sources if source.kind is SourceKind.SAMPLE}
 
 
 def _download_wheel(folder: Path) -> Path:

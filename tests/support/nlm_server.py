@@ -5,9 +5,14 @@ import re
 import threading
 import time
 from collections import defaultdict, deque
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
+
+import pytest
+
+from indexer.nlm import connection, eutils
+from tests.support.records import article, write_xml
 
 ERROR_PAGE = b"<html><head><title>Error</title></head><body>We are sorry.</body></html>"
 
@@ -38,14 +43,28 @@ class NlmServer(ThreadingHTTPServer):
         """Answer the next requests for `path` with these faults: a status, or one that `_Handler` names."""
         self.faults[path].extend(faults)
 
+    def add(self, folder, name, articles=(), deleted=()):
+        """Publish `pubmed<name>.xml.gz`. A number among the articles stands for a record with that PMID."""
+        path = f"{folder}/pubmed{name}.xml.gz"
+        articles = [
+            article(entry, f"Record {entry}") if isinstance(entry, int) else entry for entry in articles
+        ]
+        return publish(self.root, path, write_xml(self.root / path, articles, deleted).read_bytes())
+
     def paths(self, ending=""):
         return [path for path, *_ in self.requests if path.endswith(ending)]
 
 
-@contextmanager
-def nlm_server(root):
-    root.mkdir(exist_ok=True)
-    with NlmServer(root) as server:
+@pytest.fixture
+def nlm(tmp_path, monkeypatch):
+    """The server, which also becomes the default mirror and E-utilities, so that no test can reach NLM."""
+    (tmp_path / "site").mkdir()
+    monkeypatch.setattr(connection, "BACK_OFF_SECONDS", (0.001,) * 7)
+    monkeypatch.setattr(eutils, "REQUESTS_A_SECOND", 10_000)
+    monkeypatch.delenv("NCBI_API_KEY", raising=False)
+    with NlmServer(tmp_path / "site") as server:
+        monkeypatch.setenv("MEDSIFT_MIRROR", server.url)
+        monkeypatch.setenv("MEDSIFT_EUTILS", server.url)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

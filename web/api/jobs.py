@@ -1,15 +1,13 @@
 """Follow, cancel and collect background jobs."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 
 from medsift.jobs import JobStatus, jobs_of
-from medsift.library import Library
-from web.common import library
+from web.common import CurrentLibrary
 
 router = APIRouter(tags=["jobs"])
-CurrentLibrary = Annotated[Library, Depends(library)]
 
 
 @router.get("/api/jobs")

@@ -1,15 +1,11 @@
 """The fragment that follows a background job."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from medsift.jobs import JobStatus, jobs_of
-from medsift.library import Library
-from web.common import library, render
+from web.common import CurrentLibrary, render
 
 router = APIRouter(include_in_schema=False)
-CurrentLibrary = Annotated[Library, Depends(library)]
 
 
 def job_fragment(request: Request, job: JobStatus) -> Response:

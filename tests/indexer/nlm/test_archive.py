@@ -9,18 +9,18 @@ from indexer.nlm import connection
 from indexer.nlm.archive import Listed, open_archive, parse_listing
 from indexer.nlm.downloads import FILES_AHEAD, download_ahead
 from indexer.progress import Cancelled
-from tests.support.nlm_server import ERROR_PAGE, nlm_server, publish
+from tests.support.nlm_server import ERROR_PAGE, publish
+
+pytest_plugins = ["tests.support.nlm_server"]
 
 FILE = Listed("baseline/", "pubmed26n0001.xml.gz", None)
 CONTENT = random.Random(0).randbytes(200_000)
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "BACK_OFF_SECONDS", (0.001,) * 7)
-    with nlm_server(tmp_path / "site") as server:
-        publish(server.root, FILE.path, CONTENT)
-        yield server
+def server(nlm):
+    publish(nlm.root, FILE.path, CONTENT)
+    return nlm
 
 
 @pytest.fixture

@@ -1,0 +1,77 @@
+"""The Data page: how current and how complete the records are, updates and fetches."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+
+from medsift.jobs import jobs_of
+from medsift.usecases.coverage import coverage
+from medsift.usecases.update import chosen_mirror, plan_update
+from medsift.usecases.update_jobs import KIND, latest_job, start_fetch, start_update
+from web.common import CurrentLibrary, render
+from web.examples import resolve_input
+from web.pages.jobs import job_fragment
+
+router = APIRouter(include_in_schema=False)
+
+_RESULT_URL = "/data/results/{id}"
+
+
+@router.get("/data")
+def data_page(request: Request, library: CurrentLibrary) -> Response:
+    return render(
+        request,
+        "data/page.html",
+        coverage=coverage(library),
+        job=latest_job(library),
+        has_mirror=bool(chosen_mirror()),
+    )
+
+
+@router.get("/data/coverage")
+def coverage_card(request: Request, library: CurrentLibrary) -> Response:
+    return render(request, "data/coverage.html", coverage=coverage(library))
+
+
+@router.post("/data/plan")
+def plan(
+    request: Request,
+    library: CurrentLibrary,
+    scope: Annotated[str, Form()] = "latest",
+    latest: Annotated[int, Form()] = 0,
+) -> Response:
+    taken = None if scope == "all" else latest
+    return render(request, "data/plan.html", plan=plan_update(library, latest=taken), latest=taken)
+
+
+@router.post("/data/update")
+def update(
+    request: Request, library: CurrentLibrary, latest: Annotated[int | None, Form()] = None
+) -> Response:
+    return job_fragment(request, start_update(library, latest=latest, result_url=_RESULT_URL))
+
+
+@router.post("/data/fetch")
+def fetch(
+    request: Request,
+    library: CurrentLibrary,
+    pmids: Annotated[str, Form()] = "",
+    pasted: Annotated[str, Form()] = "",
+    file: UploadFile | None = None,
+) -> Response:
+    """Other pages post `pmids` here, for examples that the index lacks."""
+    resolution = resolve_input(library, pmids or pasted, file)
+    job = start_fetch(library, resolution.pmids, result_url=_RESULT_URL) if resolution.pmids else None
+    return render(request, "data/fetching.html", job=job, resolution=resolution)
+
+
+@router.post("/data/fetch-search")
+def fetch_search(request: Request, library: CurrentLibrary, query: Annotated[str, Form()] = "") -> Response:
+    return job_fragment(request, start_fetch(library, query=query, result_url=_RESULT_URL))
+
+
+@router.get("/data/results/{job_id}")
+def result(request: Request, library: CurrentLibrary, job_id: str) -> Response:
+    response = render(request, "data/result.html", report=jobs_of(library).result(job_id, KIND))
+    response.headers["HX-Trigger"] = "records-changed"
+    return response
