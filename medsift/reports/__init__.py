@@ -1,0 +1,1 @@
+"""Analyses as HTML with inline SVG plots, for the page and for saving as one file."""

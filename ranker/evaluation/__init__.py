@@ -1,0 +1,1 @@
+"""How good a ranking is: measures, cross-validation, the recall estimate and the retrieval test."""

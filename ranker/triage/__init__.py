@@ -1,0 +1,1 @@
+"""Keep-or-drop decisions on a batch of records, learnt from relevant and irrelevant ones."""

@@ -1,0 +1,176 @@
+"""Decide on a batch of records.
+
+New records have no MeSH yet, and only some have a full text. A classifier that leant on either would score
+them low, so records are grouped by the parts that they have, and each group gets a classifier and a threshold
+that use only those parts. A decision depends on the training records and that one record, never on the batch.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.pmids import Pmids
+from indexer.progress import Progress
+from indexer.records.jats import FullText
+from indexer.snapshot.snapshot import Snapshot
+from ranker.evaluation.measures import Floats, Labels
+from ranker.triage.articles import read_articles
+from ranker.triage.features import Article, Feature, FeatureTable
+from ranker.triage.lesson import chi_square
+from ranker.triage.names import FULL_TEXT_KINDS, MESH_KINDS, Classifier, Kind
+from ranker.triage.training import Decider, Trainer, TriageOptions, Trial, contenders, fold_count, members
+
+MIN_TRAINING = 3  # of each class
+STRONGEST_SHOWN = 20
+_FAIR_SHARE = 0.25
+_SCORED_AT_ONCE = 2_000
+
+MESH, FULL_TEXT = "MeSH", "full text"
+_PART_KINDS = {MESH: MESH_KINDS | {Kind.SUBSTANCE}, FULL_TEXT: FULL_TEXT_KINDS}
+
+
+class Counted(NamedTuple):
+    feature: Feature
+    relevant: int
+    irrelevant: int
+    chi_square: float
+
+
+@dataclass(frozen=True)
+class Group:
+    """The candidates that have the same parts, and how they were decided."""
+
+    parts: dict[str, bool]  # for each part that the training records can teach, whether these have it
+    pmids: Pmids
+    scores: Floats
+    decider: Decider
+    selected: dict[Kind, tuple[int, int]]  # features that chi-square selects, and features in all
+    strongest: list[Counted]
+    left_out: dict[Kind, Trial]
+
+
+class Triage:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        relevant: Pmids,
+        irrelevant: Pmids,
+        full_texts: Mapping[int, FullText],
+        progress: Progress,
+    ) -> None:
+        """The snapshot must hold all the training records, and MIN_TRAINING of each class."""
+        self._snapshot, self._full_texts, self._progress = snapshot, full_texts, progress
+        pmids = np.concatenate([relevant, irrelevant])
+        self.labels = np.arange(len(pmids)) < len(relevant)
+        self._table = FeatureTable(self._articles(pmids, "Reading the training records"))
+        having = self._parts_of(pmids)
+        self._having = {part: rows for part, rows in having.items() if self._can_teach(rows)}
+        self.notices = [
+            f"{part[0].upper()}{part[1:]} is not used: only {rows[self.labels].sum():,} relevant and "
+            f"{rows[~self.labels].sum():,} irrelevant training records have it."
+            for part, rows in having.items()
+            if rows.any() and part not in self._having
+        ]
+
+    def decide(self, candidates: Pmids, options: TriageOptions, leave_out: bool = False) -> list[Group]:
+        """The groups of `candidates`, largest first. With no candidates, it only cross-validates."""
+        having = self._parts_of(candidates)
+        group_of = np.zeros(len(candidates), int)
+        for part in self._having:
+            group_of = 2 * group_of + having[part]
+        _, firsts, sizes = np.unique(group_of, return_index=True, return_counts=True)
+        groups = [
+            (
+                {part: bool(having[part][first]) for part in self._having},
+                candidates[group_of == group_of[first]],
+            )
+            for first in firsts[np.argsort(-sizes, kind="stable")]
+        ] or [(dict.fromkeys(self._having, True), candidates)]
+        return [
+            self._decide(parts, pmids, options, leave_out and not number)
+            for number, (parts, pmids) in enumerate(groups)
+        ]
+
+    def _decide(self, parts: dict[str, bool], pmids: Pmids, options: TriageOptions, leave_out: bool) -> Group:
+        folds, fitted = fold_count(self.labels), count()
+        fits = len(members(contenders(options, self.labels))) * folds + 2
+        task = f"Training for records {describe(parts)}" if parts else "Training"
+
+        def on_fit(name: Classifier) -> None:
+            self._progress.update(next(fitted), fits, f"{task}: {name}")
+
+        kinds = self._kinds(parts) - options.without
+        trainer = Trainer(self._table, self.labels, kinds, self._resembling(parts), options, on_fit)
+        decider = trainer.train()
+        left_out = {}
+        if leave_out:
+            fits = len(trainer.kinds_of(decider.classifier)) * len(members([decider.classifier])) * folds
+            fitted, task = count(), "Leaving out each type of feature"
+            left_out = trainer.leave_out(decider.classifier)
+        articles, scores = self._articles(pmids, "Deciding"), [np.empty(0)]
+        while (rows := self._table.rows(islice(articles, _SCORED_AT_ONCE))).shape[0]:
+            scores.append(decider.score(rows))
+        selected, strongest = self._selection(trainer, decider.classifier, kinds)
+        return Group(parts, pmids, np.concatenate(scores), decider, selected, strongest, left_out)
+
+    def _selection(
+        self, trainer: Trainer, name: Classifier, kinds: frozenset[Kind]
+    ) -> tuple[dict[Kind, tuple[int, int]], list[Counted]]:
+        lesson = trainer.lesson(name, np.ones(len(self.labels), bool), kinds)
+        columns = lesson.significant()
+        of_kind = {kind: self._table.has_kind([kind]) for kind in trainer.kinds_of(name)}
+        statistic = chi_square(lesson.relevant_with, lesson.irrelevant_with, *lesson.sizes)
+        strongest = [
+            Counted(
+                self._table.features[column],
+                int(lesson.relevant_with[column]),
+                int(lesson.irrelevant_with[column]),
+                float(statistic[column]),
+            )
+            for column in columns[:STRONGEST_SHOWN]
+        ]
+        return {kind: (int(of[columns].sum()), int(of.sum())) for kind, of in of_kind.items()}, strongest
+
+    def _kinds(self, parts: dict[str, bool]) -> frozenset[Kind]:
+        kinds = frozenset(Kind).difference(
+            *(_PART_KINDS[part] for part in _PART_KINDS if not parts.get(part))
+        )
+        # Most publication types come with MeSH indexing: until then a trial is only a "Journal Article".
+        return kinds - {Kind.PUBLICATION_TYPE} if parts.get(MESH) is False else kinds
+
+    def _resembling(self, parts: dict[str, bool]) -> Labels:
+        """The training records that have the group's parts, as long as that leaves enough to judge by."""
+        rows = np.ones(len(self.labels), bool)
+        for part in reversed(parts):
+            if parts[part] and self._is_plenty(rows & self._having[part]):
+                rows &= self._having[part]
+        return rows
+
+    def _can_teach(self, having: Labels) -> bool:
+        """Curators often hold only relevant papers' full texts; having one would then pass for relevance."""
+        classes = [having[self.labels], having[~self.labels]]
+        fewer, more = sorted(rows.mean() for rows in classes)
+        return self._is_plenty(having) or (min(rows.sum() for rows in classes) > 1 and more <= 2 * fewer)
+
+    def _is_plenty(self, having: Labels) -> bool:
+        classes = [having[self.labels], having[~self.labels]]
+        return all(rows.sum() >= max(MIN_TRAINING, _FAIR_SHARE * len(rows)) for rows in classes)
+
+    def _parts_of(self, pmids: Pmids) -> dict[str, Labels]:
+        indexed = np.zeros(len(pmids), bool)
+        for done, record in enumerate(self._snapshot.records(pmids)):
+            indexed[done] = bool(record.mesh)
+            if not done % _SCORED_AT_ONCE:
+                self._progress.update(done, len(pmids), "Looking for MeSH")
+        return {MESH: indexed, FULL_TEXT: np.isin(pmids, list(self._full_texts))}
+
+    def _articles(self, pmids: Pmids, note: str) -> Iterator[Article]:
+        return read_articles(self._snapshot, pmids, self._full_texts, self._progress, note)
+
+
+def describe(parts: dict[str, bool]) -> str:
+    """`with MeSH, without full text`"""
+    return ", ".join(f"{'with' if has else 'without'} {part}" for part, has in parts.items())

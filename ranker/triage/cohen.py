@@ -1,0 +1,79 @@
+"""The three classifiers of Cohen, Bhupatiraju and Hersh (2004). As published, each keeps a score above 0."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.svm import LinearSVC
+
+from ranker.evaluation.measures import Floats
+from ranker.triage.lesson import Lesson, Scorer, undecided
+
+PERCEPTRON_PASSES = 3
+_VOTES_AT_ONCE = 1 << 21
+
+
+def naive_bayes(lesson: Lesson) -> Scorer:
+    """Bernoulli naive Bayes with Laplace smoothing. Log odds of 0 are the paper's threshold of 0.5."""
+    columns, (relevant, irrelevant) = lesson.significant(), lesson.sizes
+    p = (lesson.relevant_with[columns] + 1) / (relevant + 2)
+    q = (lesson.irrelevant_with[columns] + 1) / (irrelevant + 2)
+    absent = np.log((1 - p) / (1 - q))
+    weights, base = np.log(p / q) - absent, absent.sum() + np.log(relevant / irrelevant)
+    return lambda counts: counts[:, columns].sign() @ weights + base
+
+
+def cost_svm(lesson: Lesson) -> Scorer:
+    """A linear SVM in which a missed record costs more, with SVMlight's default C."""
+    binary = _selected(lesson)
+    rows = binary(lesson.counts)
+    if not rows.nnz:
+        return undecided
+    mean_square = rows.nnz / rows.shape[0]
+    svm = LinearSVC(
+        loss="hinge",
+        C=1 / mean_square,
+        class_weight={True: lesson.miss_cost, False: 1},
+        intercept_scaling=np.sqrt(mean_square),  # or the bias, which SVMlight leaves free, is held near 0
+        tol=0.01,
+        max_iter=100_000,
+        random_state=lesson.seed,
+    ).fit(rows, lesson.labels)
+    return lambda counts: svm.decision_function(binary(counts))
+
+
+def voted_perceptron(lesson: Lesson) -> Scorer:
+    """Freund and Schapire's voted perceptron, with a larger step after a miss. Scores run from -1 to 1."""
+    binary = _selected(lesson)
+    rows = binary(lesson.counts)
+    order = np.tile(np.random.default_rng(lesson.seed).permutation(rows.shape[0]), PERCEPTRON_PASSES)
+    weights, bias = np.zeros(rows.shape[1]), 0.0
+    mistakes, steps = [], []
+    for turn, row in enumerate(order.tolist()):
+        columns = rows.indices[rows.indptr[row] : rows.indptr[row + 1]]
+        if (weights[columns].sum() + bias > 0) != lesson.labels[row]:
+            step = lesson.miss_cost if lesson.labels[row] else -1.0
+            weights[columns] += step
+            bias += step
+            mistakes.append(turn)
+            steps.append(step)
+    votes = np.diff([0, *mistakes, len(order)]) / len(order)
+    erred, which = np.unique(order[mistakes], return_inverse=True)
+    erred_rows, step_sizes = rows[erred], np.array(steps)[:, None]
+
+    def vote(batch: csr_array) -> Floats:
+        # A perceptron is the sum of the steps before it, so a running sum gives every one's answer.
+        shared = erred_rows @ batch.toarray().T + 1
+        says_keep = np.cumsum(shared[which] * step_sizes, axis=0) > 0
+        return 2 * (votes[1:] @ says_keep) - 1  # the first perceptron is all zeros, and says no
+
+    def score(counts: csr_array) -> Floats:
+        batch, size = binary(counts), max(1, _VOTES_AT_ONCE // max(len(steps), rows.shape[1]))
+        return np.concatenate([vote(batch[start : start + size]) for start in range(0, batch.shape[0], size)])
+
+    return score
+
+
+def _selected(lesson: Lesson) -> Callable[[csr_array], csr_array]:
+    columns = lesson.significant()
+    return lambda counts: counts[:, columns].sign()

@@ -1,0 +1,66 @@
+"""The classifiers that triage adds to the published three, on counts of words, word pairs and fields.
+
+Their settings were chosen by cross-validation on training records. TF-IDF suits a few dozen relevant records;
+odds weights and trees need hundreds, and then do better.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from ranker.evaluation.measures import Floats
+from ranker.triage.lesson import Lesson, Scorer, undecided
+
+ODDS_PRIOR = 6  # imagined records with each feature, shared between the classes by their sizes
+TREE_FEATURES = 1000
+
+
+def tfidf_svm(lesson: Lesson) -> Scorer:
+    having = lesson.relevant_with + lesson.irrelevant_with
+    return _weighted_svm(lesson, np.log((1 + len(lesson.labels)) / (1 + having)) + 1)
+
+
+def odds_svm(lesson: Lesson) -> Scorer:
+    """Features are scaled by how far they lean to either class, after Wang and Manning's NBSVM."""
+    relevant, irrelevant = lesson.sizes
+    prior = ODDS_PRIOR / (relevant + irrelevant)
+    ratio = (lesson.relevant_with / relevant + prior) / (lesson.irrelevant_with / irrelevant + prior)
+    return _weighted_svm(lesson, np.abs(np.log(ratio)))
+
+
+def boosted_trees(lesson: Lesson) -> Scorer:
+    """Small trees on the strongest features, which learn what a sum cannot: "this, unless also that"."""
+    columns = lesson.significant()[:TREE_FEATURES]
+    if not len(columns):
+        return undecided
+    trees = GradientBoostingClassifier(
+        n_estimators=400,
+        learning_rate=0.07,
+        max_depth=None,
+        max_leaf_nodes=8,
+        max_features=0.05,
+        min_samples_leaf=min(10, *lesson.sizes),
+        random_state=lesson.seed,
+    ).fit(lesson.counts[:, columns], lesson.labels)
+    return lambda counts: trees.decision_function(counts[:, columns])
+
+
+def _weighted_svm(lesson: Lesson, weights: Floats) -> Scorer:
+    columns = lesson.learnable()
+    if not len(columns):
+        return undecided
+    # The record and the full text each get unit length, or the longer would drown the other.
+    from_full_text = lesson.from_full_text[columns]
+    blocks = [block for block in (columns[~from_full_text], columns[from_full_text]) if len(block)]
+
+    def vectors(counts: csr_array) -> csr_array:
+        parts = [counts[:, block] for block in blocks]
+        for part, block in zip(parts, blocks, strict=True):
+            part.data = (1 + np.log(part.data)) * weights[block][part.indices]
+        return hstack([normalize(part, copy=False) for part in parts], format="csr")
+
+    svm = LinearSVC(class_weight="balanced", dual=True, tol=0.001, max_iter=100_000, random_state=lesson.seed)
+    svm.fit(vectors(lesson.counts), lesson.labels)
+    return lambda counts: svm.decision_function(vectors(counts))
