@@ -1,0 +1,113 @@
+// Ticking records. A tick shows at once and is saved in its turn; the rows end up as the server last confirmed.
+
+(() => {
+  let saving = Promise.resolve();
+  let unsaved = 0;
+
+  const rows = () => [...document.querySelectorAll(".record:has([data-tick])")];
+
+  function showLabel(row, label) {
+    row.querySelector("[data-tick]").checked = label === "relevant";
+    row.querySelector("[data-reject]")?.setAttribute("aria-pressed", label === "irrelevant");
+  }
+
+  function showConfirmed() {
+    const tray = document.getElementById("tray");
+    if (!tray || unsaved) return;
+    const labels = JSON.parse(tray.dataset.labels);
+    for (const row of rows()) showLabel(row, labels[row.dataset.pmid]);
+  }
+
+  function save(address, values) {
+    unsaved += 1;
+    const shown = document.getElementById("shown").value;
+    const send = () => htmx.ajax("POST", address, { target: "#tray", swap: "outerHTML", values: { ...values, shown } });
+    saving = saving.then(send).catch(() => {}).then(() => { // base.js reports the failure
+      unsaved -= 1;
+      showConfirmed();
+    });
+  }
+
+  function judge(judged, label) {
+    for (const row of judged) showLabel(row, label);
+    save("/tray/judgements", { pmid: judged.map((row) => row.dataset.pmid), label });
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("[data-tick]")) judge([target.closest(".record")], target.checked ? "relevant" : "");
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const reject = target.closest("[data-reject]");
+    if (reject) judge([reject.closest(".record")], reject.getAttribute("aria-pressed") === "true" ? "" : "irrelevant");
+    if (target.closest("[data-tick-all]")) {
+      judge(rows().filter((row) => !row.querySelector("[data-reject][aria-pressed=true]")), "relevant");
+    }
+    const remove = target.closest("[data-remove]");
+    if (remove) save("/tray/judgements", { pmid: remove.dataset.remove, label: "" });
+  });
+
+  /** Leaving the page waits for the ticks before it, so that a ranking has them all. */
+  function afterSaving(event, repeat) {
+    if (!unsaved) return;
+    event.preventDefault();
+    event.stopPropagation();
+    saving.then(repeat);
+  }
+  document.addEventListener("submit", (event) => afterSaving(event, () => event.target.requestSubmit(event.submitter)), true);
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]:not([target])");
+    if (link) afterSaving(event, () => location.assign(link.href));
+  }, true);
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+  document.addEventListener("htmx:afterSettle", showConfirmed);
+  addEventListener("pageshow", showConfirmed); // browsers restore tick boxes by position on Back
+  document.addEventListener("visibilitychange", () => document.hidden || htmx.trigger(document.body, "tab-shown"));
+
+  // A file dropped anywhere goes to the form for adding examples.
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    const form = document.getElementById("add-examples");
+    if (!form || !hasFiles(event)) return;
+    event.preventDefault();
+    form.closest("details").open = true;
+    form.elements.file.files = event.dataTransfer.files;
+    form.querySelector("button").focus();
+  });
+
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.elt.id !== "add-examples" || !detail.successful) return;
+    detail.elt.reset();
+    detail.elt.closest("details").open = false;
+  });
+
+  function moveFocus(row, step) {
+    const all = rows();
+    const next = all[row ? all.indexOf(row) + step : 0];
+    next?.querySelector("summary").focus({ preventScroll: true });
+    next?.scrollIntoView({ block: "nearest" });
+  }
+
+  const SHORTCUTS = {
+    "/": () => document.getElementById("query").focus(),
+    j: (row) => moveFocus(row, 1),
+    k: (row) => moveFocus(row, -1),
+    y: (row) => row?.querySelector("[data-tick]").click(),
+    n: (row) => row?.querySelector("[data-reject]").click(),
+    r: () => document.getElementById("find-more").click(),
+  };
+
+  document.addEventListener("keydown", (event) => {
+    if (isTyping(event) || !Object.hasOwn(SHORTCUTS, event.key)) return;
+    event.preventDefault();
+    SHORTCUTS[event.key](event.target.closest(".record"));
+  });
+
+  // Beside the results the filters stand open. Above them, on a narrow screen, they would push the results away.
+  const wide = matchMedia("(width >= 72rem)");
+  const placeFilters = () => document.getElementById("filters")?.toggleAttribute("open", wide.matches);
+  wide.addEventListener("change", placeFilters);
+  placeFilters();
+})();
