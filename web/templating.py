@@ -62,6 +62,13 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def short_number(count: int) -> str:
+    """At most five characters, for narrow columns."""
+    if count < 10_000:
+        return number(count)
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"
+
+
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
@@ -79,7 +86,9 @@ def day(value: int | str | date) -> str:
 environment = Environment(
     loader=FileSystemLoader(TEMPLATE_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-environment.filters.update(number=number, counted=counted, percent=percent, day=day, marked=marked)
+environment.filters.update(
+    number=number, short_number=short_number, counted=counted, percent=percent, day=day, marked=marked
+)
 environment.globals.update(
     url=url, feed_url=feed_url, static=static, clause=clause, record_url=record_url, data_status=data_status
 )

@@ -1,4 +1,4 @@
-"""Short names for sets of examples, so that a ranking has an address and holds still while the tray changes."""
+"""Names for sets of examples, so that a ranking has an address and holds still while the tray changes."""
 
 import re
 from collections import OrderedDict

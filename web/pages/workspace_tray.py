@@ -33,7 +33,9 @@ def tick(
     label: Annotated[Literal["relevant", "irrelevant", ""], Form()] = "",
     shown: Shown = "",
 ) -> Response:
-    judge(library, TRAY, pmid, label)
+    saved = judge(library, TRAY, pmid, label)
+    if len(pmid) > 1:
+        return _panel(request, library, shown, verb="Ticked", done=saved, change=saved.change)
     return _panel(request, library, shown)
 
 
@@ -53,7 +55,7 @@ def add_references(
 @router.post("/tray/clear")
 def clear(request: Request, library: CurrentLibrary, shown: Shown = "") -> Response:
     cleared = clear_tray(library)
-    return _panel(request, library, shown, cleared=cleared.changed, change=cleared.change)
+    return _panel(request, library, shown, verb="Cleared", done=cleared, change=cleared.change)
 
 
 @router.post("/tray/undo")

@@ -31,8 +31,10 @@
   }
 
   // The server puts in the lines that a search names, so that its address stands on its own.
+  // In a pasted block the numbers are the block's own, and a missing line must not be taken from here.
   box.form.addEventListener("formdata", ({ formData }) => {
-    const named = new Set([...box.value.matchAll(/#\s*(\d+)/g)].map((found) => Number(found[1])));
+    const references = box.value.trim().includes("\n") ? [] : box.value.matchAll(/#\s*(\d+)/g);
+    const named = new Set([...references].map((found) => Number(found[1])));
     const lines = read().filter((line) => named.has(line.number));
     for (const line of lines) formData.append("line", `${line.number} ${line.query}`);
     sessionStorage.typed = lines.length ? box.value : "";
@@ -50,6 +52,9 @@
       box.focus();
     }
   });
+
+  panel.open = Boolean(sessionStorage.historyOpen);
+  panel.addEventListener("toggle", () => (sessionStorage.historyOpen = panel.open ? "yes" : ""));
 
   if (panel.dataset.query) remember(panel.dataset);
   sessionStorage.removeItem("typed");

@@ -12,7 +12,7 @@
   }
 
   function showConfirmed() {
-    const tray = document.getElementById("tray");
+    const tray = document.querySelector("#tray [data-labels]");
     if (!tray || unsaved) return;
     const labels = JSON.parse(tray.dataset.labels);
     for (const row of rows()) showLabel(row, labels[row.dataset.pmid]);
@@ -21,7 +21,7 @@
   function save(address, values) {
     unsaved += 1;
     const shown = document.getElementById("shown").value;
-    const send = () => htmx.ajax("POST", address, { target: "#tray", swap: "outerHTML", values: { ...values, shown } });
+    const send = () => htmx.ajax("POST", address, { target: "#tray", values: { ...values, shown } });
     saving = saving.then(send).catch(() => {}).then(() => { // base.js reports the failure
       unsaved -= 1;
       showConfirmed();
@@ -44,7 +44,10 @@
       judge(rows().filter((row) => !row.querySelector("[data-reject][aria-pressed=true]")), "relevant");
     }
     const remove = target.closest("[data-remove]");
-    if (remove) save("/tray/judgements", { pmid: remove.dataset.remove, label: "" });
+    if (remove) {
+      save("/tray/judgements", { pmid: remove.dataset.remove, label: "" });
+      document.getElementById("find-more").focus({ preventScroll: true }); // the button in focus is about to go
+    }
   });
 
   /** Leaving the page waits for the ticks before it, so that a ranking has them all. */
@@ -60,6 +63,12 @@
     if (link) afterSaving(event, () => location.assign(link.href));
   }, true);
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+  document.addEventListener("submit", (event) => {
+    if (!event.target.matches(".tray-head") || document.querySelector("#tray .has-examples")) return;
+    event.preventDefault();
+    toast("Tick at least one record first.", "info");
+  });
 
   document.addEventListener("htmx:afterSettle", showConfirmed);
   addEventListener("pageshow", showConfirmed); // browsers restore tick boxes by position on Back
@@ -82,32 +91,4 @@
     detail.elt.reset();
     detail.elt.closest("details").open = false;
   });
-
-  function moveFocus(row, step) {
-    const all = rows();
-    const next = all[row ? all.indexOf(row) + step : 0];
-    next?.querySelector("summary").focus({ preventScroll: true });
-    next?.scrollIntoView({ block: "nearest" });
-  }
-
-  const SHORTCUTS = {
-    "/": () => document.getElementById("query").focus(),
-    j: (row) => moveFocus(row, 1),
-    k: (row) => moveFocus(row, -1),
-    y: (row) => row?.querySelector("[data-tick]").click(),
-    n: (row) => row?.querySelector("[data-reject]").click(),
-    r: () => document.getElementById("find-more").click(),
-  };
-
-  document.addEventListener("keydown", (event) => {
-    if (isTyping(event) || !Object.hasOwn(SHORTCUTS, event.key)) return;
-    event.preventDefault();
-    SHORTCUTS[event.key](event.target.closest(".record"));
-  });
-
-  // Beside the results the filters stand open. Above them, on a narrow screen, they would push the results away.
-  const wide = matchMedia("(width >= 72rem)");
-  const placeFilters = () => document.getElementById("filters")?.toggleAttribute("open", wide.matches);
-  wide.addEventListener("change", placeFilters);
-  placeFilters();
 })();
