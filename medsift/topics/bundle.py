@@ -59,7 +59,7 @@ def install(db: Database, bundle: Bundle, name: str) -> Topic:
     for change in bundle.changes:
         history.append(db, topic.id, change)
     titles = {e.pmid: e.title for change in bundle.changes for e in change.entries if e.title}
-    judgements.keep_titles(db, titles.items(), replace=False)
+    judgements.keep_titles(db, titles.items(), from_index=False)
     for run in bundle.runs:
         runs.add(db, topic.id, run)
     for sample in bundle.samples:

@@ -92,6 +92,12 @@ def of_records(db: Database, topic: int, pmids: Iterable[int]) -> dict[int, Judg
     return {row[0]: from_row(row) for row in rows}
 
 
+def after(db: Database, topic: int, pmid: int, limit: int) -> list[Judgement]:
+    """The next judgements in PMID order."""
+    query = f"SELECT {ENTRY_COLUMNS} FROM {_CURRENT} WHERE j.topic = ? AND j.pmid > ? ORDER BY j.pmid LIMIT ?"
+    return [from_row(row) for row in db.execute(query, (topic, pmid, limit))]
+
+
 def matching(
     db: Database,
     topic: int,
@@ -123,24 +129,42 @@ def counts(db: Database, topic: int) -> Counts:
 
 
 def judged(db: Database, topic: int) -> Judged:
-    def labelled(label: Label) -> Pmids:
-        # One row instead of thousands, so that the read lock is held only for a moment.
-        query = "SELECT json_group_array(pmid) FROM judgements WHERE topic = ? AND label = ?"
-        return np.sort(np.array(orjson.loads(db.execute(query, (topic, label)).fetchone()[0]), np.uint32))
-
-    return Judged(*map(labelled, LABELS))
+    return Judged(*(_pmids(db, "topic = ? AND label = ?", topic, label) for label in LABELS))
 
 
-def tag_counts(db: Database, topic: int, label: Label | None = None) -> dict[str, int]:
+def tags_used(db: Database, topic: int) -> list[str]:
+    """In the order of their first use."""
+    rows = db.execute(
+        "SELECT tag.value FROM entries e, json_each(e.tags) tag WHERE e.topic = ? AND e.tags != '[]' "
+        "GROUP BY tag.value ORDER BY min(e.id), min(tag.key)",
+        (topic,),
+    )
+    return [tag for (tag,) in rows]
+
+
+def tag_counts(db: Database, topic: int, label: Label) -> dict[str, int]:
     """Each tag in use with its count of records, commonest first."""
     rows = db.execute(
         f"SELECT min(tag.value), count(*) FROM {_CURRENT}, json_each(e.tags) tag "
-        "WHERE j.topic = ?1 AND e.tags != '[]' AND (?2 IS NULL OR j.label = ?2) "
+        "WHERE j.topic = ?1 AND e.tags != '[]' AND j.label = ?2 "
         "GROUP BY tag.value COLLATE NOCASE ORDER BY 2 DESC, 1",
         (topic, label),
     )
     return dict(rows)
 
 
-def keep_titles(db: Database, titles: Iterable[tuple[int, str]], replace: bool = True) -> None:
-    db.executemany(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO titles VALUES (?, ?)", titles)
+def keep_titles(db: Database, titles: Iterable[tuple[int, str]], from_index: bool = True) -> None:
+    """A title from elsewhere, such as an imported file, only fills a gap."""
+    action = "REPLACE" if from_index else "IGNORE"
+    db.executemany(f"INSERT OR {action} INTO titles VALUES (?, ?, {from_index:d})", titles)
+
+
+def once_indexed(db: Database, topic: int) -> Pmids:
+    """The topic's records that were seen in this index at some time."""
+    return _pmids(db, "topic = ? AND (SELECT from_index FROM titles WHERE pmid = j.pmid)", topic)
+
+
+def _pmids(db: Database, condition: str, *values: object) -> Pmids:
+    # One row instead of thousands, so that the read lock is held only for a moment.
+    query = f"SELECT json_group_array(pmid) FROM judgements j WHERE {condition}"
+    return np.sort(np.array(orjson.loads(db.execute(query, values).fetchone()[0]), np.uint32))

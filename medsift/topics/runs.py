@@ -22,14 +22,17 @@ class RunHeading:
     data_date: int
     settings: Settings
     counts: Counts
+    limit: int
     results: int
 
 
 @dataclass(kw_only=True)
 class RunKeyword:
-    name: str
+    term: str
     type: str
     weight: float
+    examples: int  # that have it
+    records: int  # others that have it
 
 
 @dataclass(kw_only=True)

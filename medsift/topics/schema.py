@@ -44,6 +44,7 @@ _FORMAT_1 = (
     )""",
     "CREATE INDEX entries_by_record ON entries (topic, pmid)",
     "CREATE INDEX entries_by_change ON entries (change)",
+    "CREATE INDEX entries_with_tags ON entries (topic) WHERE tags != '[]'",
     """CREATE TABLE judgements (
         topic INTEGER NOT NULL REFERENCES topics,
         pmid INTEGER NOT NULL,
@@ -52,7 +53,7 @@ _FORMAT_1 = (
         PRIMARY KEY (topic, pmid)
     ) WITHOUT ROWID""",
     "CREATE INDEX judgements_by_label ON judgements (topic, label)",
-    "CREATE TABLE titles (pmid INTEGER PRIMARY KEY, title TEXT NOT NULL)",
+    "CREATE TABLE titles (pmid INTEGER PRIMARY KEY, title TEXT NOT NULL, from_index INTEGER NOT NULL)",
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         topic INTEGER NOT NULL REFERENCES topics,

@@ -34,7 +34,7 @@ def clean_note(text: str) -> str:
 def phrases(texts: Iterable[str], what: str) -> list[str]:
     """Distinct phrases in their first spelling. Commas, semicolons and line breaks separate them."""
     found: dict[str, str] = {}
-    for text in texts:
+    for text in [texts] if isinstance(texts, str) else texts:
         for part in re.split(r"[,;\n]", text):
             if phrase := one_line(part, f"Each of the {what}"):
                 found.setdefault(phrase.casefold(), phrase)

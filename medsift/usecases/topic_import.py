@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from indexer.errors import UserError
 from medsift.library import Library
 from medsift.references.resolution import Resolution, ResolvedEntry
+from medsift.references.writers.table import csv_line
 from medsift.topics import judgements
 from medsift.topics.catalogue import TopicKey
 from medsift.topics.database import Database
@@ -13,6 +14,7 @@ from medsift.topics.history import Edit
 from medsift.topics.judgements import Counts, Judgement, Label
 from medsift.topics.wording import MAX_NAME_LENGTH, clean_note, one_line, phrases
 from medsift.usecases import topic_judging
+from medsift.usecases.export import Download, file_stem
 from medsift.usecases.topic_judging import checked_label, new_change, reading_topic, writing_topic
 
 
@@ -67,7 +69,7 @@ def import_references(
     """
     if not resolution.pmids:
         raise UserError(f"Nothing to import from {resolution.name}: {resolution.summary}.")
-    if not label and not has_labels(resolution):
+    if not label and not resolution.label_column:
         raise UserError(f"{resolution.name} has no labels. Import it as relevant, irrelevant or seen.")
     change = new_change(by, f"Imported {one_line(resolution.name[:MAX_NAME_LENGTH], 'A name')}")
     change.repeated, change.unmatched = resolution.counts.repeated, resolution.counts.unmatched
@@ -78,12 +80,19 @@ def import_references(
         stated = (
             (e.pmid, e.title) for e in resolution.entries if e.pmid and e.title and e.pmid not in titles
         )
-        judgements.keep_titles(db, stated, replace=False)
+        judgements.keep_titles(db, stated, from_index=False)
         return report
 
 
-def has_labels(resolution: Resolution) -> bool:
-    return any(entry.label or entry.note or entry.tags for entry in resolution.entries if entry.pmid)
+def import_account(resolution: Resolution) -> Download:
+    """Every entry of a file with what became of it, as CSV."""
+    rows = ((e.place, e.status, e.pmid, e.matched_by, e.label, e.reason, e.title) for e in resolution.entries)
+    header = ("place", "status", "pmid", "matched_by", "label", "reason", "title")
+    return Download(
+        filename=f"{file_stem(resolution.name)}-entries.csv",
+        media_type="text/csv; charset=utf-8",
+        chunks=iter(["".join(map(csv_line, (header, *rows))).encode("utf-8-sig", errors="replace")]),
+    )
 
 
 def _plan(

@@ -3,7 +3,7 @@
 import getpass
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from indexer.errors import UserError
 from indexer.records.record import MAX_PMID
@@ -26,7 +26,8 @@ class Saved:
     change: int | None  # pass it to `undo`; none if everything was already so
     changed: int
     counts: Counts
-    not_indexed: list[int]  # saved all the same
+    not_indexed: list[int] = field(default_factory=list)  # saved all the same
+    overruled: list[Judgement] = field(default_factory=list)  # the first few earlier labels that it replaced
 
 
 @dataclass(kw_only=True)
@@ -34,6 +35,7 @@ class Undone:
     change: Change
     kept: int  # records that were changed again later, and stay as they are
     counts: Counts
+    current: list[Judgement]  # how the change's first few records stand now
 
 
 @dataclass(kw_only=True)
@@ -93,7 +95,25 @@ def list_judgements(
             limit=limit,
             offset=offset,
         )
-        return JudgementList(count=count, counts=judgements.counts(db, found.id), results=page)
+        counts = judgements.counts(db, found.id)
+    return JudgementList(count=count, counts=counts, results=with_titles(library, page))
+
+
+def tags_on_offer(library: Library, topic: TopicKey) -> list[str]:
+    """The topic's own tags in their order, then the others in use. A tag keeps its place, and so its key."""
+    with reading_topic(library, topic) as (db, found):
+        offered = {tag.casefold(): tag for tag in found.settings.tags}
+        for tag in judgements.tags_used(db, found.id):
+            offered.setdefault(tag.casefold(), tag)
+    return list(offered.values())
+
+
+def with_titles(library: Library, listed: list[Judgement]) -> list[Judgement]:
+    """Fill in the titles of records that reached the index after they were judged."""
+    untitled = {judgement.pmid: judgement for judgement in listed if not judgement.title}
+    for record in library.snapshot().records(list(untitled)):
+        untitled[record.pmid].title = record.display_title
+    return listed
 
 
 def judge(
@@ -148,27 +168,35 @@ def indexed_titles(library: Library, pmids: Sequence[int]) -> dict[int, str]:
 def store(
     db: Database, topic: int, edits: list[Edit], change: Change, titles: dict[int, str], *, imported: bool
 ) -> Saved:
+    first = {edit.pmid: edit.label for edit in edits[:ENTRIES_SHOWN] if not edit.keep_label}
+    earlier = judgements.of_records(db, topic, first).values()
     made = history.apply(db, topic, edits, change, imported)
     judgements.keep_titles(db, titles.items())
-    return Saved(
-        change=made.id if made else None,
-        changed=made.size if made else 0,
-        counts=judgements.counts(db, topic),
-        not_indexed=sorted({edit.pmid for edit in edits} - titles.keys()),
-    )
+    answer = saved(made, judgements.counts(db, topic))
+    answer.not_indexed = sorted({edit.pmid for edit in edits} - titles.keys())
+    answer.overruled = [each for each in earlier if each.label not in (None, first[each.pmid])]
+    return answer
+
+
+def saved(made: Change | None, counts: Counts) -> Saved:
+    return Saved(change=made.id if made else None, changed=made.size if made else 0, counts=counts)
 
 
 def undo(
     library: Library, topic: TopicKey, change: int | None = None, *, by: str = "", redo: bool = False
 ) -> Undone:
     """Undo a change, by default this judge's latest. `redo` lets an undone change stand again."""
+    if redo and change is None:
+        raise UserError("Say which change to redo. The history lists them.")
     by = judge_name(by)
     with writing_topic(library, topic) as (db, found):
         if change is None:
             change = history.latest_standing(db, found.id, by)
         kept = history.set_undone(db, found.id, change, by, undone=not redo)
         _, (made,) = history.changes(db, found.id, number=change, entry_limit=ENTRIES_SHOWN)
-        return Undone(change=made, kept=kept, counts=judgements.counts(db, found.id))
+        standing = judgements.of_records(db, found.id, (entry.pmid for entry in made.entries))
+        current = [standing.get(entry.pmid) or Judgement(pmid=entry.pmid) for entry in made.entries]
+        return Undone(change=made, kept=kept, counts=judgements.counts(db, found.id), current=current)
 
 
 def topic_history(
@@ -212,5 +240,4 @@ def check_pmid(pmid: int) -> None:
 
 
 def _cleaned(note: str | None, tags: Sequence[str] | None) -> tuple[str | None, list[str] | None]:
-    tags = [tags] if isinstance(tags, str) else tags
     return None if note is None else clean_note(note), None if tags is None else phrases(tags, "tags")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from indexer.errors import UserError
 from medsift.library import Library
 from medsift.topics import catalogue, history, judgements
-from medsift.topics.catalogue import TRAY_ID, Settings, Topic
+from medsift.topics.catalogue import TRAY_ID, Settings, Topic, TopicKey
 from medsift.topics.database import Database, TopicsFile, now
 from medsift.topics.history import Change, Edit
 from medsift.topics.judgements import Counts, Judgement
-from medsift.usecases.topic_judging import Saved, new_change
+from medsift.usecases.topic_judging import Saved, new_change, saved, with_titles, writing_topic
 
 
 @dataclass(kw_only=True)
@@ -22,20 +22,18 @@ class Tray:
 def read_tray(library: Library, limit: int | None = 100) -> Tray:
     """The tray's counts, and its latest examples of each kind."""
     with TopicsFile(library.path).reading() as db:
-        return Tray(
-            counts=judgements.counts(db, TRAY_ID),
-            relevant=judgements.matching(db, TRAY_ID, label="relevant", limit=limit)[1],
-            irrelevant=judgements.matching(db, TRAY_ID, label="irrelevant", limit=limit)[1],
-        )
+        counts = judgements.counts(db, TRAY_ID)
+        _, relevant = judgements.matching(db, TRAY_ID, label="relevant", limit=limit)
+        _, irrelevant = judgements.matching(db, TRAY_ID, label="irrelevant", limit=limit)
+    with_titles(library, relevant + irrelevant)
+    return Tray(counts=counts, relevant=relevant, irrelevant=irrelevant)
 
 
 def clear_tray(library: Library, *, by: str = "") -> Saved:
     """Empty the tray, as one change that can be undone."""
     with TopicsFile(library.path).writing() as db:
         made = _empty(db, judgements.matching(db, TRAY_ID)[1], new_change(by, "Cleared"))
-    return Saved(
-        change=made.id if made else None, changed=made.size if made else 0, counts=Counts(), not_indexed=[]
-    )
+    return saved(made, Counts())
 
 
 def save_tray(library: Library, name: str = "", *, by: str = "") -> Topic:
@@ -50,6 +48,20 @@ def save_tray(library: Library, name: str = "", *, by: str = "") -> Topic:
         history.append(db, topic.id, replace(new_change(by, "Saved from the tray"), entries=held[::-1]))
         _empty(db, held, new_change(by, f"Moved to {topic.name}"))
         return topic
+
+
+def add_tray(library: Library, topic: TopicKey, *, by: str = "") -> Saved:
+    """Move the tray's examples into a topic. Any that the topic has judged otherwise stay in the tray."""
+    with writing_topic(library, topic) as (db, found):
+        if found.id == TRAY_ID:
+            raise UserError("Name a topic to move the tray into.")
+        _, held = judgements.matching(db, TRAY_ID)
+        earlier = judgements.of_records(db, found.id, (each.pmid for each in held))
+        moving = [j for j in held if j.pmid not in earlier or earlier[j.pmid].label in (None, j.label)]
+        edits = [Edit(pmid=j.pmid, label=j.label, note=j.note or None, tags=j.tags or None) for j in moving]
+        made = history.apply(db, found.id, edits[::-1], new_change(by, "Added from the tray"), imported=True)
+        _empty(db, moving, new_change(by, f"Moved to {found.name}"))
+        return saved(made, judgements.counts(db, found.id))
 
 
 def _empty(db: Database, held: list[Judgement], change: Change) -> Change | None:

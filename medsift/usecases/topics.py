@@ -1,13 +1,18 @@
-"""Listing, creating, renaming and archiving topics."""
+"""Listing, creating, renaming and archiving topics, and changing their settings."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
+from indexer.query import parse
+from indexer.search.compile import compile_query
 from medsift.library import Library
 from medsift.topics import catalogue, judgements
 from medsift.topics.catalogue import Settings, Topic, TopicKey
 from medsift.topics.database import Database, TopicsFile
+from medsift.topics.highlights import OwnWords
 from medsift.topics.judgements import Counts
+from medsift.topics.wording import phrases
+from medsift.usecases.rank import rank_options
 
 
 @dataclass(kw_only=True)
@@ -48,6 +53,34 @@ def archive_topic(library: Library, topic: TopicKey) -> TopicView:
 
 def restore_topic(library: Library, topic: TopicKey) -> TopicView:
     return _update(library, topic, archived=False)
+
+
+def change_settings(library: Library, topic: TopicKey, **changes: Any) -> TopicView:
+    """Set some of the fields of `Settings`. One given as None stays as it is."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    if query := given.get("query", "").strip():
+        compile_query(library.snapshot(), query)
+    with TopicsFile(library.path).writing() as db:
+        found = catalogue.find_open(db, topic)
+        found.settings = checked_settings(replace(found.settings, **given))
+        return view(db, catalogue.update(db, found))
+
+
+def checked_settings(settings: Settings) -> Settings:
+    options = rank_options(model=settings.model, from_date=settings.from_date, to_date=settings.to_date)
+    if query := settings.query.strip():
+        parse(query)
+    checked = Settings(
+        query=query,
+        model=options.model.value,
+        from_date=settings.from_date.strip(),
+        to_date=settings.to_date.strip(),
+        highlight_for=phrases(settings.highlight_for, "words to highlight"),
+        highlight_against=phrases(settings.highlight_against, "words to highlight"),
+        tags=phrases(settings.tags, "tags"),
+    )
+    OwnWords(checked)
+    return checked
 
 
 def view(db: Database, topic: Topic) -> TopicView:

@@ -1,0 +1,77 @@
+"""What has happened to records since they were judged: retractions, deletions and duplicates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from indexer.pmids import Pmids
+from indexer.records.record import Record
+from indexer.search.finding_aids import LOOKUP, KeyKind, key_hash, lookup_key
+from indexer.search.lookup import look_up
+from indexer.snapshot.snapshot import Snapshot
+from indexer.text import fold, words
+from medsift.topics.dismissals import NoticeKind
+
+DUPLICATE_PUBLICATION = "D016438"
+MIN_TITLE_WORDS = 5  # one author can write "Reply" or "Letter from the editor" many times a year
+_BATCH = 2_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: NoticeKind
+    message: str
+    related: tuple[int, ...] = ()  # the retraction notice, or the other copies
+
+
+def of_indexed(snapshot: Snapshot, pmids: Pmids) -> dict[int, tuple[Finding, ...]]:
+    """The findings for those of `pmids` that have any. Each record is examined once a snapshot."""
+    known: dict[int, tuple[Finding, ...]] = snapshot.cached("upkeep", dict)
+    wanted = pmids.tolist()
+    records = snapshot.records([pmid for pmid in wanted if pmid not in known])
+    while batch := list(islice(records, _BATCH)):
+        keys = [lookup_key(KeyKind.TITLE, record.title) for record in batch]
+        shared = [key for key in keys if key and snapshot.searcher.doc_freq(LOOKUP, key_hash(key)) > 1]
+        namesakes = look_up(snapshot, shared).records
+        for record, key in zip(batch, keys, strict=True):
+            known[record.pmid] = tuple(_examine(record, namesakes.get(key, [])))
+    return {pmid: known[pmid] for pmid in wanted if known.get(pmid)}
+
+
+def of_gone(snapshot: Snapshot, titles: dict[int, str]) -> dict[int, tuple[Finding, ...]]:
+    """NLM mostly deletes duplicates, so each finding names any record that still has the title."""
+    keys = {p: lookup_key(KeyKind.TITLE, t) for p, t in titles.items() if len(words(t)) >= MIN_TITLE_WORDS}
+    namesakes = look_up(snapshot, keys.values()).records
+    findings: dict[int, tuple[Finding, ...]] = {}
+    for pmid, withdrawn in zip(titles, snapshot.is_deleted(list(titles)), strict=True):
+        others = tuple(record.pmid for record in namesakes.get(keys.get(pmid, ""), []))
+        message = "Deleted from PubMed." if withdrawn else "No longer in the index."
+        findings[pmid] = (
+            Finding("deleted", message + " Another record has its title." * bool(others), others),
+        )
+    return findings
+
+
+def _examine(record: Record, namesakes: list[Record]) -> Iterator[Finding]:
+    if record.is_retracted:
+        notices = tuple(link.pmid for link in record.links if link.type == "RetractionIn" and link.pmid)
+        yield Finding("retracted", "This paper has been retracted.", notices)
+    if copies := tuple(other.pmid for other in namesakes if _is_copy(record, other)):
+        yield Finding("duplicated", "The same paper seems to be in the index more than once.", copies)
+    elif any(term.ui == DUPLICATE_PUBLICATION for term in record.publication_types):
+        yield Finding("duplicated", "NLM marks this as a duplicate publication.")
+
+
+def _is_copy(record: Record, namesake: Record) -> bool:
+    """A DOI alone would not do: letters and their replies, and whole books of abstracts, share one."""
+    if record.pmid == namesake.pmid or _first_author(record) != _first_author(namesake):
+        return False
+    if record.doi and record.doi.lower() == namesake.doi.lower():
+        return True
+    return (
+        bool(record.authors) and record.year == namesake.year and len(words(record.title)) >= MIN_TITLE_WORDS
+    )
+
+
+def _first_author(record: Record) -> str:
+    return fold(record.authors[0].last or record.authors[0].collective) if record.authors else ""

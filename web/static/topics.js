@@ -1,0 +1,299 @@
+// Judging in a topic's list and reading view.
+//
+// A key acts on the page at once, and its change joins an outbox that is sent strictly in order. "Saved"
+// appears only when the server has confirmed everything. After a failure nothing more is accepted until a
+// retry succeeds. A fresh ranking replaces only records that have not been on screen.
+
+const LABEL_KEYS = { y: "relevant", n: "irrelevant", m: "maybe", s: "seen" };
+const REFRESH_PAUSE_MILLISECONDS = 300;
+const SAVE_TIMEOUT_MILLISECONDS = 20_000;
+const LOW_ON_RECORDS = 8;
+
+const desk = document.querySelector("[data-desk]");
+const list = desk.querySelector("[data-records]");
+const reading = desk.dataset.desk === "read";
+const outbox = [];
+const undoable = [];
+let cursor = null;
+let failed = false;
+let refreshTimer;
+let refreshing = false;
+let refreshAgain = false;
+
+const records = () => [...list.children];
+const notesOf = (record) => record.querySelector(".annotations");
+const labelOf = (record) => notesOf(record).dataset.label;
+const field = (record, name) => record.querySelector(`.annotations [name=${name}]`);
+const tagsOf = (record) => field(record, "tags").value.split(/[,;]/).map((tag) => tag.trim()).filter(Boolean);
+
+// Showing
+
+function moveTo(record, scroll = true) {
+  cursor?.classList.remove("current");
+  cursor = record;
+  record?.classList.add("current", "visited");
+  if (reading) {
+    showPressed(desk.querySelector(".verdicts"), record && labelOf(record));
+    scrollTo(0, 0);
+  } else if (record && scroll) {
+    record.querySelector("summary, a")?.focus({ preventScroll: true });
+    record.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function advance() {
+  const next = cursor ? cursor.nextElementSibling : !reading && list.firstElementChild;
+  if (next || reading) moveTo(next || null);
+  const ahead = cursor ? list.children.length - records().indexOf(cursor) : 0;
+  if (ahead < LOW_ON_RECORDS && !refreshing) refresh();
+}
+
+function goBack() {
+  const previous = cursor ? cursor.previousElementSibling : reading && list.lastElementChild;
+  if (previous) moveTo(previous);
+}
+
+function showPressed(within, label) {
+  for (const button of within.querySelectorAll("[data-judge]")) {
+    button.setAttribute("aria-pressed", button.dataset.judge === label);
+  }
+}
+
+function showLabel(record, label) {
+  notesOf(record).dataset.label = label ?? "";
+  record.classList.add("visited");
+  showPressed(reading && record === cursor ? desk.querySelector(".verdicts") : record, label);
+}
+
+function showTags(record) {
+  const tags = tagsOf(record).map((tag) => tag.toLowerCase());
+  for (const button of record.querySelectorAll("[data-tag]")) {
+    button.setAttribute("aria-pressed", tags.includes(button.dataset.tag.toLowerCase()));
+  }
+}
+
+function showCounts(counts) {
+  for (const element of document.querySelectorAll("[data-count]")) {
+    element.textContent = counts[element.dataset.count].toLocaleString("en-GB");
+  }
+}
+
+function showStatus(text) {
+  desk.querySelector("[data-status]").textContent = text;
+}
+
+// Saving
+
+async function post(address, body, options) {
+  const reply = await fetch(address, { method: "POST", body, ...options }).catch(() => {
+    throw new Error("Cannot reach medsift. Is it still running?");
+  });
+  if (reply.ok) return reply;
+  const problem = await reply.json().catch(() => ({}));
+  throw new Error(problem.error ?? `The server answered with error ${reply.status}.`);
+}
+
+async function save(action, values) {
+  const reply = await post(`${desk.dataset.api}/${action}`, JSON.stringify({ ...values, by: desk.dataset.by }), {
+    headers: { "Content-Type": "application/json" },
+    signal: AbortSignal.timeout(SAVE_TIMEOUT_MILLISECONDS),
+  });
+  const answer = await reply.json();
+  showCounts(answer.counts);
+  return answer;
+}
+
+function send(record, work) {
+  record.classList.add("unsaved");
+  if (outbox.push({ record, work }) === 1) emptyOutbox();
+}
+
+async function emptyOutbox() {
+  const alarm = desk.querySelector("[data-alarm]");
+  showStatus("Saving…");
+  try {
+    while (outbox.length) {
+      await outbox[0].work();
+      const { record } = outbox.shift();
+      record.classList.toggle("unsaved", outbox.some((waiting) => waiting.record === record));
+    }
+    failed = false;
+    showStatus("Saved");
+    clearTimeout(refreshTimer);
+    refreshTimer = setTimeout(refresh, REFRESH_PAUSE_MILLISECONDS);
+  } catch (error) {
+    failed = true;
+    showStatus("Not saved");
+    const lost = outbox.length === 1 ? "Your last change was" : `Your last ${outbox.length} changes were`;
+    alarm.querySelector("p").textContent = `${lost} not saved. ${error.message}`;
+  }
+  alarm.hidden = !failed;
+  alarm.querySelector("button").disabled = false;
+}
+
+/** Queue a change to one record, and remember how to take it back. */
+function change(record, action, values, onSaved) {
+  const step = { record, label: labelOf(record) };
+  undoable.push(step);
+  send(record, async () => {
+    const answer = await save(action, values);
+    step.change = answer.change;
+    onSaved?.(answer, step);
+  });
+}
+
+function judge(record, label) {
+  if (failed || (label ?? "") === labelOf(record)) return;
+  change(record, "judgements", { pmids: [Number(record.dataset.pmid)], label }, ({ overruled: [earlier] }, step) => {
+    if (earlier && earlier.label !== step.label) toast(`${earlier.judge} had judged that ${earlier.label}. Undo brings it back.`);
+  });
+  showLabel(record, label);
+}
+
+function annotate(record, name) {
+  const value = name === "tags" ? tagsOf(record) : field(record, name).value;
+  change(record, "notes", { pmid: Number(record.dataset.pmid), [name]: value });
+  record.classList.add("visited");
+  showTags(record);
+}
+
+function toggleTag(record, tag) {
+  if (failed) return;
+  const tags = tagsOf(record);
+  const others = tags.filter((other) => other.toLowerCase() !== tag.toLowerCase());
+  field(record, "tags").value = (others.length < tags.length ? others : [...tags, tag]).join(", ");
+  annotate(record, "tags");
+}
+
+function undo() {
+  if (failed) return;
+  const step = undoable.pop();
+  if (!step) return toast("Nothing to undo on this page. Earlier changes are under History.");
+  const { record } = step;
+  showLabel(record, step.label);
+  moveTo(record);
+  send(record, async () => {
+    if (!step.change) return;
+    const { current: [now], kept } = await save("undo", { change: step.change });
+    if (kept) toast("That record has been changed again elsewhere, so it stays as it is.");
+    if (outbox.slice(1).some((waiting) => waiting.record === record)) return;
+    showLabel(record, now.label);
+    if (!notesOf(record).contains(document.activeElement)) {
+      field(record, "note").value = now.note;
+      field(record, "tags").value = now.tags.join(", ");
+      showTags(record);
+    }
+  });
+}
+
+// Ranking again
+
+/** The records up to the last one that has been on screen. */
+function seenRecords() {
+  const all = records();
+  const onScreen = (record) => !reading && record.getBoundingClientRect().top < innerHeight;
+  return all.slice(0, 1 + all.findLastIndex((r) => r.matches(".visited, :has(details[open])") || onScreen(r)));
+}
+
+async function refresh() {
+  if (!desk.dataset.refresh) return;
+  if (refreshing) return void (refreshAgain = true);
+  refreshing = true;
+  desk.classList.add("refreshing");
+  try {
+    const skip = seenRecords().filter((r) => !labelOf(r)).map((r) => r.dataset.pmid);
+    const reply = await post(desk.dataset.refresh, new URLSearchParams({ skip: skip.join(" ") }));
+    const fresh = document.createElement("template");
+    fresh.innerHTML = await reply.text();
+    replaceUnseen(fresh.content);
+  } catch (error) {
+    if (!failed) toast(`The ranking was not refreshed. ${error.message}`, "error");
+  }
+  refreshing = false;
+  desk.classList.remove("refreshing");
+  if (refreshAgain) {
+    refreshAgain = false;
+    refresh();
+  }
+}
+
+function replaceUnseen(fresh) {
+  const seen = seenRecords();
+  const known = new Set(seen.map((record) => record.dataset.pmid));
+  const added = [...fresh.querySelector("ol").children].filter((record) => !known.has(record.dataset.pmid));
+  for (const record of records().slice(seen.length)) record.remove();
+  list.append(...added);
+  added.forEach((record) => htmx.process(record));
+  desk.querySelector("[data-action=more]")?.toggleAttribute("hidden", !added.length);
+  desk.querySelector("[data-left]").textContent = fresh.querySelector("ol").dataset.left;
+  desk.querySelector("[data-keywords]")?.replaceChildren(...fresh.querySelector("[data-keywords]").childNodes);
+  if (reading && !cursor && added.length) moveTo(added[0]);
+}
+
+// Input
+
+function openNote(record) {
+  notesOf(record).hidden = false;
+  field(record, "note").focus();
+}
+
+const ACTIONS = {
+  next: advance,
+  back: goBack,
+  undo,
+  note: (record) => record && openNote(record),
+  open: (record) => record?.querySelector("summary")?.click(),
+  more() {
+    list.lastElementChild?.classList.add("visited");
+    refresh();
+  },
+  retry(_, button) {
+    button.disabled = true;
+    emptyOutbox();
+  },
+};
+const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", o: "open" };
+if (reading) Object.assign(ACTION_KEYS, { arrowright: "next", arrowleft: "back" });
+
+function judgeAndAdvance(label) {
+  if (!cursor || failed) return;
+  judge(cursor, label);
+  advance();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && event.target.closest(".annotations")) event.target.blur();
+  if (isTyping(event)) return;
+  const key = event.key.toLowerCase();
+  const tag = /^[1-9]$/.test(key) && cursor?.querySelectorAll("[data-tag]")[key - 1];
+  const action = ACTION_KEYS[key];
+  if (!LABEL_KEYS[key] && !action && !tag) return;
+  event.preventDefault();
+  // A key that is held down may move, but must not judge records that nobody saw.
+  if (event.repeat && action !== "next" && action !== "back") return;
+  if (action) ACTIONS[action](cursor);
+  else if (tag) toggleTag(cursor, tag.dataset.tag), (notesOf(cursor).hidden = false);
+  else judgeAndAdvance(LABEL_KEYS[key]);
+});
+
+desk.addEventListener("click", ({ target }) => {
+  const record = target.closest("[data-pmid]");
+  if (record && !reading) moveTo(record, false);
+  const button = target.closest("button");
+  const { judge: label, tag, action } = button?.dataset ?? {};
+  if (label && reading) judgeAndAdvance(label);
+  else if (label) judge(record, label === labelOf(record) ? null : label);
+  else if (tag) toggleTag(record, tag);
+  else if (action) ACTIONS[action](cursor, button);
+});
+
+desk.addEventListener("change", ({ target }) => {
+  if (target.closest(".annotations")) annotate(target.closest("[data-pmid]"), target.name);
+});
+
+addEventListener("beforeunload", (event) => {
+  if (document.activeElement.closest(".annotations")) document.activeElement.blur();
+  if (outbox.length) event.preventDefault();
+});
+
+moveTo(list.firstElementChild, false);
