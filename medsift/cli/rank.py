@@ -21,7 +21,7 @@ def rank_command(
     outside: Annotated[str | None, typer.Option(help="Rank only what this query misses.")] = None,
     limit: Limit = str(DEFAULT_LIMIT),
     model: Annotated[str, typer.Option(help="default or mscanner.")] = "default",
-    min_score: Annotated[float | None, typer.Option(help="Leave out records that score less.")] = None,
+    min_score: Annotated[float | None, typer.Option(help="The least first-stage score.")] = None,
     from_date: Annotated[str | None, typer.Option("--from", help="Such as 2020 or 2020-06-30.")] = None,
     to_date: Annotated[str | None, typer.Option("--to", help="The last date, inclusive.")] = None,
     date_field: Annotated[str, typer.Option(help="published or completed.")] = "published",
@@ -29,6 +29,7 @@ def rank_command(
     smoothing: Annotated[
         str | None, typer.Option(help="For mscanner: split-laplace, background or laplace.")
     ] = None,
+    second_stage: Annotated[bool, typer.Option(help="Let the default model re-order its best.")] = True,
     data: Data = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:
@@ -48,6 +49,7 @@ def rank_command(
         date_field=date_field,
         feature_types=features,
         smoothing=smoothing,
+        second_stage=second_stage,
     )
     if answer.missing:
         say(f"Not in the index, so not used: {' '.join(map(str, answer.missing))}")

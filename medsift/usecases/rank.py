@@ -3,9 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import TypeVar
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,9 +12,11 @@ from indexer.features import FeatureType
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
 from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
+from medsift.usecases.choices import choice
 from medsift.usecases.views import RecordSummary, summarise
 from ranker.models.model import Model
 from ranker.models.mscanner import FEWEST_RECORDS, MIN_GAIN_RATIO, MScannerModel, Smoothing
+from ranker.models.settings import DEFAULT_SETTINGS
 from ranker.ranking import rank as ranker
 from ranker.ranking.keywords import Keyword, keywords
 from ranker.ranking.rank import ModelName, Ranking, RankOptions
@@ -25,7 +25,6 @@ from ranker.ranking.reasons import Reason, reasons
 DEFAULT_LIMIT = 1_000
 MAX_EXAMPLES = 200_000
 _DATE = re.compile(r"(\d{4})(?:[-/](0?[1-9]|1[0-2])(?:[-/](0?[1-9]|[12]\d|3[01]))?)?")
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 @dataclass(kw_only=True)
@@ -55,6 +54,7 @@ class RunSummary:
     feature_types: list[str]
     limit: int | None
     min_score: float | None
+    candidates: int  # that the second stage weighed
     mscanner: MScannerSummary | None
 
 
@@ -69,6 +69,8 @@ class RankAnswer:
 @dataclass(kw_only=True)
 class Explanation:
     pmid: int
+    first_stage_score: float  # what a minimum score is compared with
+    stage: int  # whose reasons these are: 2 for a candidate of the second stage, else 1
     reasons: list[Reason]  # from the strongest for the record to the strongest against
 
 
@@ -82,9 +84,10 @@ def rank_options(
     date_field: str = "published",
     feature_types: str | Iterable[str] | None = None,
     smoothing: str | None = None,
+    second_stage: bool = True,
 ) -> RankOptions:
     """Check options as users give them. Dates are `2020`, `2020-06` or `2020/06/30`, and inclusive."""
-    name = _choice(ModelName, model, "model")
+    name = choice(ModelName, model, "model")
     if limit is not None and limit < 0:
         raise UserError("The limit cannot be negative.")
     if min_score is not None and not math.isfinite(min_score):
@@ -104,7 +107,8 @@ def rank_options(
         last_date=last,
         date_column="date" if date_field == "published" else "completed",
         feature_types=_feature_types(name, feature_types),
-        smoothing=_choice(Smoothing, smoothing or Smoothing.SPLIT_LAPLACE, "smoothing"),
+        smoothing=choice(Smoothing, smoothing or Smoothing.SPLIT_LAPLACE, "smoothing"),
+        second_stage=DEFAULT_SETTINGS if second_stage else None,
     )
 
 
@@ -187,20 +191,43 @@ def run_summary(snapshot: Snapshot, ranking: Ranking, options: RankOptions) -> R
         feature_types=[kind.label for kind in options.types],
         limit=options.limit,
         min_score=options.min_score,
+        candidates=len(ranking.model.second.pmids) if ranking.model.second else 0,
         mscanner=_mscanner_summary(snapshot, ranking.model, options),
     )
 
 
 def explain(
-    library: Library, pmid: int, examples: PmidsLike, *, irrelevant: PmidsLike = (), **options: object
+    library: Library,
+    pmid: int,
+    examples: PmidsLike,
+    *,
+    irrelevant: PmidsLike = (),
+    exclude: PmidsLike = (),
+    query: str | None = None,
+    outside: str | None = None,
+    among: PmidsLike | None = None,
+    **options: object,
 ) -> Explanation:
-    """The features that count for and against one record."""
+    """What counts for and against one record in the ranking that `rank` makes from the same arguments."""
     snapshot, settings = library.require_records(), rank_options(**options)  # type: ignore[arg-type]
     if not (record := snapshot.record(pmid)):
         raise NotFoundError(f"PMID {pmid} is not in the index.")
-    relevant, rejected, _ = ranker.split_examples(snapshot, examples, irrelevant)
-    model = ranker.train(snapshot, relevant, rejected, settings, ranker.dated_records(snapshot, settings))
-    return Explanation(pmid=pmid, reasons=reasons(model, record))
+    model = run_ranking(
+        snapshot,
+        examples,
+        replace(settings, limit=0),
+        irrelevant=irrelevant,
+        exclude=exclude,
+        query=query,
+        outside=outside,
+        among=among,
+    ).model
+    return Explanation(
+        pmid=pmid,
+        first_stage_score=float(model.weights.score(snapshot.features(model.weights.stream, [pmid]))[0]),
+        stage=2 if model.second and model.second.row_of(pmid) is not None else 1,
+        reasons=reasons(model, record),
+    )
 
 
 def warm_up(library: Library) -> None:
@@ -228,13 +255,6 @@ def _mscanner_summary(snapshot: Snapshot, model: Model, options: RankOptions) ->
         features_occurring=occurring,
         features_occurring_is_exact=is_exact,
     )
-
-
-def _choice(choices: type[Choice], value: str, what: str) -> Choice:
-    try:
-        return choices(value.lower())
-    except ValueError:
-        raise UserError(f"Unknown {what} {value[:40]!r}; choose from {', '.join(choices)}.") from None
 
 
 def _date(text: str | None, month: int, day: int) -> int | None:

@@ -1,7 +1,7 @@
 """What training gives, whichever the model."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,31 @@ from numpy.typing import NDArray
 from indexer.features import TYPE_COUNT, FeatureType, Keys, Stream, key_types
 from indexer.pmids import Pmids
 from indexer.snapshot.snapshot import Snapshot
+from indexer.stores.stream import FeatureRows
 from ranker.scan.weights import Weights
 
 Counts = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class SecondStage:
+    """The candidates' scores. Each is the sum of its features' shares and its two allowances."""
+
+    pmids: Pmids  # sorted
+    scores: Floats
+    features: FeatureRows
+    shares: Floats  # beside `features.keys`
+    mesh_allowances: Floats
+    abstract_allowances: Floats
+
+    def row_of(self, pmid: int) -> int | None:
+        row = int(np.searchsorted(self.pmids, pmid))
+        return row if row < len(self.pmids) and self.pmids[row] == pmid else None
+
+    def shares_of(self, row: int) -> dict[int, float]:
+        part = slice(*self.features.offsets[row : row + 2])
+        return dict(zip(self.features.keys[part].tolist(), self.shares[part].tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,7 @@ class Model:
     background: int  # the other records that they were compared with
     relevant_counts: Counts
     background_counts: Counts
+    second: SecondStage | None = field(default=None, kw_only=True)
 
 
 def type_flags(types: Collection[FeatureType]) -> NDArray[np.bool_]:

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from indexer.features import TYPE_COUNT, FeatureType, Keys, Stream, key_types, union_keys
 from indexer.pmids import Pmids, is_member
 from indexer.snapshot.snapshot import Snapshot
-from ranker.models.model import Counts, Model, feature_counts, spread, type_flags
+from ranker.models.model import Counts, Floats, Model, feature_counts, spread, type_flags
 from ranker.scan.weights import Weights
 
 MIN_GAIN_RATIO = 2e-5
 FEWEST_RECORDS = 3  # the thesis drops features seen only once or twice
-Floats = NDArray[np.float64]
 
 
 class Smoothing(StrEnum):

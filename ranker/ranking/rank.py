@@ -1,6 +1,6 @@
 """Rank a snapshot's records by their likeness to examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -14,7 +14,9 @@ from indexer.snapshot.snapshot import Snapshot
 from ranker.models import background, mscanner
 from ranker.models.model import Model
 from ranker.models.mscanner import Smoothing
-from ranker.scan.top import top_scores
+from ranker.models.settings import DEFAULT_SETTINGS, Settings
+from ranker.ranking.stages import Scope, best_by_title, led_by
+from ranker.scan.top import Scored
 
 LAST_DATE = 9999_12_31
 
@@ -32,12 +34,13 @@ class ModelName(StrEnum):
 class RankOptions:
     model: ModelName = ModelName.DEFAULT
     limit: int | None = 1_000
-    min_score: float | None = None
+    min_score: float | None = None  # of the first stage
     first_date: int | None = None  # YYYYMMDD
     last_date: int | None = None
     date_column: Literal["date", "completed"] = "date"
     feature_types: tuple[FeatureType, ...] | None = None
     smoothing: Smoothing = Smoothing.SPLIT_LAPLACE  # MScanner's alone
+    second_stage: Settings | None = DEFAULT_SETTINGS  # the default model's alone; None skips it
 
     @property
     def types(self) -> tuple[FeatureType, ...]:
@@ -50,7 +53,7 @@ DEFAULT_OPTIONS = RankOptions()
 @dataclass(frozen=True)
 class Ranking:
     pmids: Pmids
-    scores: NDArray[np.float64]
+    scores: NDArray[np.float64]  # falling, and on the scale of `model.weights`
     model: Model
     examples: Pmids  # those in the snapshot
     irrelevant: Pmids
@@ -72,10 +75,43 @@ def rank(
     if dated is not None:
         within = dated if within is None else within[is_member(within, dated)]
     hidden = pmid_set(np.concatenate([examples, irrelevant, *([] if exclude is None else [exclude])]))
-    pmids, scores = top_scores(
-        snapshot, model.weights, options.limit, within=within, exclude=hidden, min_score=options.min_score
-    )
+    scope = Scope(snapshot, within, hidden)
+    if options.model is ModelName.DEFAULT and options.second_stage:
+        model, (pmids, scores) = _in_two_stages(
+            scope, model, examples, irrelevant, options, options.second_stage
+        )
+    else:
+        pmids, scores = scope.best(model.weights, options.limit, options.min_score)
     return Ranking(pmids, scores, model, examples, irrelevant, missing)
+
+
+def _in_two_stages(
+    scope: Scope, model: Model, examples: Pmids, irrelevant: Pmids, options: RankOptions, settings: Settings
+) -> tuple[Model, Scored]:
+    """The candidates depend on neither the limit nor the minimum score, so nor does their order."""
+    from ranker.models.second_stage import score_candidates  # scipy is slow to import
+
+    snapshot, weights, count = scope.snapshot, model.weights, settings.candidates
+    first = scope.best(
+        weights, None if options.limit is None else max(options.limit, count), options.min_score
+    )
+    candidates = first.pmids[:count]
+    if len(candidates) < count and options.min_score is not None:
+        candidates = scope.best(weights, count).pmids
+    if len(candidates) < 2:
+        return model, Scored(first.pmids[: options.limit], first.scores[: options.limit])
+    if len(candidates) == count and FeatureType.TITLE in options.types:
+        by_title = best_by_title(scope, weights, settings.title_candidates)
+        candidates = np.concatenate((candidates, by_title))
+
+    second = score_candidates(
+        snapshot, weights, pmid_set(candidates), examples, irrelevant, options.types, settings
+    )
+    leaders = second.pmids[np.argsort(-second.scores, kind="stable")[:count]]
+    if options.min_score is not None:
+        leaders = leaders[weights.score(snapshot.features(Stream.DEFAULT, leaders)) >= options.min_score]
+    pmids, scores = led_by(leaders, first)
+    return replace(model, second=second), Scored(pmids[: options.limit], scores[: options.limit])
 
 
 def split_examples(
@@ -105,6 +141,7 @@ def dated_records(snapshot: Snapshot, options: RankOptions) -> Pmids | None:
 def train(
     snapshot: Snapshot, examples: Pmids, irrelevant: Pmids, options: RankOptions, dated: Pmids | None = None
 ) -> Model:
+    """The model that scans the corpus: for the default, its first stage."""
     if options.model is ModelName.MSCANNER:
         # Irrelevant examples are part of its background already.
         return mscanner.train(snapshot, examples, options.types, options.smoothing, dated)

@@ -22,12 +22,13 @@ class ModelRequest(BaseModel):
     from_date: str | None = None
     to_date: str | None = None
     date_field: str = "published"
-
-
-class RankRequest(ModelRequest):
+    second_stage: bool = True
     exclude: list[int] = []
     query: str | None = None
     outside: str | None = None
+
+
+class RankRequest(ModelRequest):
     limit: int | Literal["all"] = DEFAULT_LIMIT
     min_score: float | None = None
 
