@@ -51,7 +51,8 @@ class JobStatus:
 class _Job:
     """One run of some work, and the `Progress` that the work is given."""
 
-    def __init__(self, status: JobStatus) -> None:
+    def __init__(self, status: JobStatus, exclusive: bool) -> None:
+        self.exclusive = exclusive
         self.result: Any = None
         self.ended = threading.Event()
         self.cancelled = threading.Event()
@@ -119,15 +120,16 @@ class Jobs:
     ) -> JobStatus:
         """Run `work(progress)` in the background, and return at once.
 
-        `result_url` is where the page shows the result; `{id}` in it stands for the job's id. Only one
-        `exclusive` job of a kind runs at a time, and it takes no turn from others, since it may last hours.
+        `result_url` is where the page shows the result; `{id}` in it stands for the job's id. An
+        `exclusive` job writes records: only one runs at a time, and it takes no turn, as it may last hours.
         """
         job_id = secrets.token_hex(8)
         job = _Job(
-            JobStatus(job_id, kind, title, result_url=result_url and result_url.replace("{id}", job_id))
+            JobStatus(job_id, kind, title, result_url=result_url and result_url.replace("{id}", job_id)),
+            exclusive,
         )
         with self._lock:
-            self._make_room(kind, exclusive)
+            self._make_room(exclusive)
             self._jobs[job_id] = job
         slots = threading.Semaphore() if exclusive else self._slots
         threading.Thread(target=job.run, args=(work, slots), name=f"job {kind}", daemon=True).start()
@@ -173,10 +175,10 @@ class Jobs:
                 "No such job. Old jobs are forgotten, as all are when the server restarts: start it again."
             ) from None
 
-    def _make_room(self, kind: str, exclusive: bool) -> None:
+    def _make_room(self, exclusive: bool) -> None:
         statuses = [job.status() for job in self._jobs.values()]
         unfinished = [status for status in statuses if not status.finished]
-        rival = next((status for status in unfinished if exclusive and status.kind == kind), None)
+        rival = next((status for status in unfinished if exclusive and self._jobs[status.id].exclusive), None)
         if rival:
             raise BusyError(f"“{rival.title}” is still running. Wait for it, or cancel it.")
         if len(unfinished) >= MAX_UNFINISHED:

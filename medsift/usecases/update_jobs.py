@@ -10,7 +10,7 @@ from medsift.library import Library
 from medsift.usecases.fetch import check_request, fetch
 from medsift.usecases.update import check_latest, update
 
-KIND = "data"  # one kind for both, since a data folder has one writer
+KINDS = ("update", "fetch")
 
 
 def start_update(
@@ -18,7 +18,7 @@ def start_update(
 ) -> JobStatus:
     check_latest(latest)
     return jobs_of(library).start(
-        KIND,
+        "update",
         "Updating from NLM’s files",
         lambda progress: update(library, latest=latest, allow_gaps=allow_gaps, progress=progress),
         result_url=result_url,
@@ -31,7 +31,7 @@ def start_fetch(
 ) -> JobStatus:
     wanted = check_request(pmids, query)
     return jobs_of(library).start(
-        KIND,
+        "fetch",
         "Fetching from PubMed",
         lambda progress: fetch(library, wanted, query=query, progress=progress),
         result_url=result_url,
@@ -40,4 +40,4 @@ def start_fetch(
 
 
 def latest_job(library: Library) -> JobStatus | None:
-    return next(iter(jobs_of(library).statuses(KIND)), None)
+    return next((status for status in jobs_of(library).statuses() if status.kind in KINDS), None)

@@ -81,10 +81,10 @@ def test_jobs_wait_their_turn_and_are_refused_past_the_limit(jobs):
     assert {jobs.wait(job.id).state for job in waiting[1:]} == {"done"}
 
 
-def test_an_exclusive_job_runs_alone_in_its_kind_and_takes_no_turn(jobs):
+def test_an_exclusive_job_runs_alone_and_takes_no_turn(jobs):
     start_endless(jobs, "update", exclusive=True)
     with pytest.raises(BusyError, match="still running"):
-        jobs.start("update", "Again", Endless(), exclusive=True)
+        jobs.start("fetch", "Again", Endless(), exclusive=True)
     for _ in range(MAX_RUNNING):
         start_endless(jobs)
 

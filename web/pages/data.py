@@ -1,20 +1,21 @@
 """The Data page: how current and how complete the records are, updates and fetches."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from medsift.jobs import jobs_of
 from medsift.usecases.coverage import coverage
 from medsift.usecases.update import chosen_mirror, plan_update
-from medsift.usecases.update_jobs import KIND, latest_job, start_fetch, start_update
+from medsift.usecases.update_jobs import latest_job, start_fetch, start_update
 from web.common import CurrentLibrary, render
 from web.examples import resolve_input
 from web.pages.jobs import job_fragment
 
 router = APIRouter(include_in_schema=False)
 
-_RESULT_URL = "/data/results/{id}"
+_UPDATED = "/data/results/update/{id}"
+_FETCHED = "/data/results/fetch/{id}"
 
 
 @router.get("/data")
@@ -48,7 +49,7 @@ def plan(
 def update(
     request: Request, library: CurrentLibrary, latest: Annotated[int | None, Form()] = None
 ) -> Response:
-    return job_fragment(request, start_update(library, latest=latest, result_url=_RESULT_URL))
+    return job_fragment(request, start_update(library, latest=latest, result_url=_UPDATED))
 
 
 @router.post("/data/fetch")
@@ -61,17 +62,19 @@ def fetch(
 ) -> Response:
     """Other pages post `pmids` here, for examples that the index lacks."""
     resolution = resolve_input(library, pmids or pasted, file)
-    job = start_fetch(library, resolution.pmids, result_url=_RESULT_URL) if resolution.pmids else None
+    job = start_fetch(library, resolution.pmids, result_url=_FETCHED) if resolution.pmids else None
     return render(request, "data/fetching.html", job=job, resolution=resolution)
 
 
 @router.post("/data/fetch-search")
 def fetch_search(request: Request, library: CurrentLibrary, query: Annotated[str, Form()] = "") -> Response:
-    return job_fragment(request, start_fetch(library, query=query, result_url=_RESULT_URL))
+    return job_fragment(request, start_fetch(library, query=query, result_url=_FETCHED))
 
 
-@router.get("/data/results/{job_id}")
-def result(request: Request, library: CurrentLibrary, job_id: str) -> Response:
-    response = render(request, "data/result.html", report=jobs_of(library).result(job_id, KIND))
+@router.get("/data/results/{kind}/{job_id}")
+def result(
+    request: Request, library: CurrentLibrary, kind: Literal["update", "fetch"], job_id: str
+) -> Response:
+    response = render(request, "data/result.html", report=jobs_of(library).result(job_id, kind))
     response.headers["HX-Trigger"] = "records-changed"
     return response

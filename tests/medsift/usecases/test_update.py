@@ -100,7 +100,7 @@ def test_an_empty_folder_gets_everything_and_then_only_what_is_new(site, library
     assert arrivals(library, snapshot.latest_arrival) == [25, 60]
 
 
-def test_real_files_come_through_a_server_that_misbehaves(nlm, library, small_library, nlm_files):
+def test_real_files_come_through_a_server_that_misbehaves(nlm, library, nlm_files):
     baseline, updates = "baseline/pubmed26n0001.xml.gz", "updatefiles/pubmed26n0002.xml.gz"
     for path, real in zip([baseline, updates], nlm_files, strict=True):
         publish(nlm.root, path, first_entries(real, 300))
@@ -110,12 +110,10 @@ def test_real_files_come_through_a_server_that_misbehaves(nlm, library, small_li
     nlm.misbehave(updates, "garble", 429, "hang up")
     nlm.misbehave(f"{updates}.md5", "error page", b"MD5(pubmed26n0002.xml.gz)= " + b"0" * 32)
     update(library)
-    sent = {record.pmid for path in [baseline, updates] for record in read_pubmed_xml(nlm.root / path)}
-    assert pmids(library) == sorted(sent)
+    sent = {r.pmid: r for path in [baseline, updates] for r in read_pubmed_xml(nlm.root / path)}
+    assert {record.pmid: record for record in library.snapshot().records(pmids(library))} == sent
+    assert len(sent) > 590
     assert not any(nlm.faults.values())
-    assert list(library.snapshot().records(pmids(library))) == list(
-        small_library.snapshot().records(pmids(library))
-    )
 
 
 def first_entries(path, count):
