@@ -92,3 +92,9 @@ def report(header: Sequence[str], rows: Iterable[Sequence[object]], figures: Map
     machine = f"{CORES} cores, {psutil.virtual_memory().total / 2**30:.0f} GB, {platform.machine()}"
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
     print(orjson.dumps({**figures, "machine": machine}, option=options).decode())
+
+
+def private_memory(process: psutil.Process) -> int:
+    """Resident bytes, less mapped files where the system tells them apart."""
+    memory = process.memory_info()
+    return memory.rss - getattr(memory, "shared", 0)

@@ -5,8 +5,7 @@ segments with no shared vocabulary, and the vocabulary never freezes.
 """
 
 import re
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
@@ -54,7 +53,7 @@ class Feature(NamedTuple):
     name: str
 
 
-def feature_key(kind: FeatureType, name: str) -> int:
+def feature_key(kind: int, name: str) -> int:
     return xxh3_64_intdigest(name.encode(), kind) & -TYPE_COUNT | kind
 
 
@@ -72,8 +71,8 @@ def default_words(text: str) -> list[str]:
     return [word for word in words(text) if len(word) > 1 and not word.isdigit() and word not in STOP_WORDS]
 
 
-_MSCANNER_BREAKS = '!/<>=#$~"{};:&'
-_MSCANNER_SPLIT = re.compile(rf"--|[\s{re.escape(_MSCANNER_BREAKS)}]")
+MSCANNER_BREAKS = '!/<>=#$~"{};:&'
+_MSCANNER_SPLIT = re.compile(rf"--|[\s{re.escape(MSCANNER_BREAKS)}]")
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
 _NUMBER = re.compile(r"[\d\W_]+")
 
@@ -88,80 +87,33 @@ def mscanner_words(text: str) -> list[str]:
     ]
 
 
-def _sources(record: Record, stream: Stream) -> dict[FeatureType, list[str]]:
-    """For each type, its names, or the passages of text that hold them."""
-    title = record.title or record.vernacular_title
-    headings = [heading.name for heading in record.mesh]
-    if stream is Stream.DEFAULT:
-        return {
-            FeatureType.WORD: [title, record.abstract_body, *record.keywords],
-            FeatureType.TITLE: [title],
-            FeatureType.MESH: headings,
-        }
-    issn = record.issn_linking or record.issn  # one feature for a journal's print and electronic forms
-    return {
-        FeatureType.W: [title, record.abstract_body],
-        FeatureType.M: headings,
-        FeatureType.Q: [qualifier.name for heading in record.mesh for qualifier in heading.qualifiers],
-        FeatureType.I: [issn] if issn else [],
-        FeatureType.A: [
-            f"{author.initials} {author.last}".strip() for author in record.authors if author.last
-        ],
-    }
-
-
-_SPLITTERS: dict[FeatureType, Callable[[str], list[str]]] = {
+SPLITTERS: dict[int, Callable[[str], list[str]]] = {
     FeatureType.WORD: default_words,
     FeatureType.TITLE: default_words,
     FeatureType.W: mscanner_words,
 }
+_WORD, _TITLE, _MESH, _W, _M, _Q, _I, _A = FeatureType
 
 
-def named_features(record: Record, stream: Stream) -> dict[int, Feature]:
-    """The record's features by key. This is the plain form of `packed_keys`."""
-    features = {}
-    for kind, names in _sources(record, stream).items():
-        for name in _SPLITTERS[kind](" ".join(names)) if kind in _SPLITTERS else names:
-            features[feature_key(kind, name)] = Feature(kind, name)
-    return features
-
-
-def packed_keys(record: Record, stream: Stream) -> bytes:
-    """The record's feature keys, repeats included, as native 64-bit integers."""
-    return b"".join(
-        [
-            _TEXT_KEYS[kind].pack(" ".join(names)) if kind in _TEXT_KEYS else _pack(kind, names)
-            for kind, names in _sources(record, stream).items()
-        ]
+def feature_sources(record: Record, stream: Stream) -> tuple[tuple[FeatureType, list[str]], ...]:
+    """For each type, its names, or the passages that its splitter cuts into names."""
+    title = record.title or record.vernacular_title
+    headings = [heading.name for heading in record.mesh]
+    if stream == "default":
+        return (_WORD, [title, record.abstract_body, *record.keywords]), (_TITLE, [title]), (_MESH, headings)
+    return (
+        (_W, [title, record.abstract_body]),
+        (_M, headings),
+        (_Q, [qualifier.name for heading in record.mesh for qualifier in heading.qualifiers]),
+        (_I, [record.issn_linking or record.issn]),  # one feature for a journal's print and electronic forms
+        (_A, [f"{author.initials} {author.last}".strip() for author in record.authors if author.last]),
     )
 
 
-def _pack(kind: FeatureType, names: Iterable[str]) -> bytes:
-    return b"".join([feature_key(kind, name).to_bytes(8, sys.byteorder) for name in names])
-
-
-class _TextKeys(dict[bytes, bytes]):
-    """Cuts text at the ASCII breaks, which is quick, and remembers what the full rules make of each piece."""
-
-    MAX_PIECES = 300_000
-
-    def __init__(self, kind: FeatureType, breaks: bytes) -> None:
-        self._kind = kind
-        self._spaces = bytes.maketrans(breaks, b" " * len(breaks))
-
-    def pack(self, text: str) -> bytes:
-        return b"".join(map(self.__getitem__, text.encode().translate(self._spaces).split()))
-
-    def __missing__(self, piece: bytes) -> bytes:
-        if len(self) > self.MAX_PIECES:
-            self.clear()
-        keys = self[piece] = _pack(self._kind, _SPLITTERS[self._kind](piece.decode()))
-        return keys
-
-
-_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
-_TEXT_KEYS = {
-    FeatureType.WORD: _TextKeys(FeatureType.WORD, _PUNCTUATION),
-    FeatureType.TITLE: _TextKeys(FeatureType.TITLE, _PUNCTUATION),
-    FeatureType.W: _TextKeys(FeatureType.W, _MSCANNER_BREAKS.encode()),
-}
+def named_features(record: Record, stream: Stream) -> dict[int, Feature]:
+    """The record's features by key."""
+    features = {}
+    for kind, names in feature_sources(record, stream):
+        for name in SPLITTERS[kind](" ".join(names)) if kind in SPLITTERS else filter(None, names):
+            features[feature_key(kind, name)] = Feature(kind, name)
+    return features

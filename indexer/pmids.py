@@ -17,7 +17,7 @@ PmidsLike: TypeAlias = Iterable[int] | NDArray[np.integer]
 def pmid_array(pmids: PmidsLike) -> Pmids:
     """The PMIDs in their given order. Raises UserError for a number that cannot be one."""
     if isinstance(pmids, np.ndarray) and pmids.dtype == np.uint32:
-        return pmids
+        return pmids.astype(np.uint32, copy=False)
     values = pmids if isinstance(pmids, np.ndarray) else np.array(list(pmids), dtype=object)
     impossible = (values < 1) | (values > MAX_PMID)
     if impossible.any():

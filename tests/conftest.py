@@ -18,14 +18,16 @@ from medsift.library import Library
 from medsift.usecases.demo import demo_files
 from tests.support.records import write_xml
 
-pytest_plugins = ["tests.support.browser"]
+pytest_plugins = ["tests.support.browser", "tests.support.nlm_server"]
 
 SHARED = Path(__file__).parents[2] / "shared"
 
 
 @pytest.fixture(autouse=True)
-def _no_real_data_folder(monkeypatch, tmp_path):
+def _no_real_data(monkeypatch, tmp_path):
     monkeypatch.setenv("MEDSIFT_DATA", str(tmp_path / "default-data"))
+    for service in ("MEDSIFT_MIRROR", "MEDSIFT_EUTILS"):  # no test may reach NLM
+        monkeypatch.setenv(service, "http://127.0.0.1:1/")
 
 
 @pytest.fixture(scope="session")

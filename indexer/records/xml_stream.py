@@ -36,7 +36,7 @@ def stream_entries(
         raise BadFileError(f"{path}: the file is cut short; download it again") from None
     except etree.XMLSyntaxError as error:
         raise BadFileError(f"{path}: the XML is cut short or malformed: {error.msg}") from None
-    except (BadGzipFile, isal_zlib.error) as error:
+    except (BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise BadFileError(f"{path}: not a sound gzip file: {error}") from None
     except OSError as error:
         raise BadFileError(f"{path}: {error.strerror or error}") from None

@@ -11,20 +11,29 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.bulk_features import feature_rows
 from indexer.errors import BadFileError
-from indexer.features import Stream, packed_keys
+from indexer.features import Stream, union_keys
 from indexer.records.pubmed_xml import read_pubmed_xml
 from indexer.records.record import Deletion, Record
 from indexer.search.schema import document
 from indexer.snapshot.folder import new_name
 from indexer.stores.array_file import write_arrays
-from indexer.stores.record_store import RECORD_COLUMNS, RecordStore, Rows, encode_record, write_records
+from indexer.stores.record_store import (
+    RECORD_COLUMNS,
+    RecordStore,
+    Rows,
+    encode_record,
+    offsets_of,
+    write_records,
+)
 from indexer.stores.stream import MAX_ROW_FEATURES, FeatureRows
 from indexer.stores.stream_build import build_stream
 
 MAX_FILE_ENTRIES = 2_000_000  # NLM's files hold 30,000
 PART_RECORDS = 32_768
 _PART_BYTES = 192 << 20
+_GROUP_BYTES = 4 << 20
 _PROGRESS_FILE = "progress"
 
 
@@ -98,37 +107,49 @@ def write_parts(folder: Path, records: Iterable[Record]) -> list[Part]:
 
 
 def _write_part(part: Part, records: Iterator[Record]) -> Part:
-    """Take records until the part is full, which bounds a worker's memory whatever the file's size."""
     encoded: list[bytes] = []
     columns: list[tuple[int, ...]] = []
-    streams = {stream: (bytearray(), [0]) for stream in Stream}
-    size = 0
+    features: dict[Stream, list[FeatureRows]] = {stream: [] for stream in Stream}
     with part.documents.open("wb", buffering=1 << 20) as documents:
-        for record in records:
-            encoded.append(encode_record(record))
-            columns.append((record.pmid, record.version, record.date, record.completed, record.revised))
-            documents.write(document(record) + b"\n")
-            size += len(encoded[-1])
-            for stream, (keys, ends) in streams.items():
-                keys += _checked_keys(record, stream)
-                ends.append(len(keys) // 8)
-            if len(encoded) == PART_RECORDS or size > _PART_BYTES:
-                break
+        for group in _groups(records, encoded):
+            columns += [(r.pmid, r.version, r.date, r.completed, r.revised) for r in group]
+            documents.writelines([document(record) + b"\n" for record in group])
+            for stream, rows in features.items():
+                rows.append(_checked_rows(group, stream))
     write_records(part.records, encoded, dict(zip(RECORD_COLUMNS, np.array(columns).T, strict=True)))
+    encoded.clear()
     with write_arrays(part.stream) as out:
-        for stream, (keys, ends) in streams.items():
-            rows = FeatureRows(np.array(ends, np.int64), np.frombuffer(keys, np.uint64))
-            out.add(build_stream(stream, rows)._asdict(), prefix=f"{stream}.")
+        for stream in Stream:
+            out.add(build_stream(stream, _joined(features.pop(stream)))._asdict(), prefix=f"{stream}.")
     return part
 
 
-def _checked_keys(record: Record, stream: Stream) -> bytes:
-    keys = packed_keys(record, stream)
-    if (
-        len(keys) // 8 > MAX_ROW_FEATURES
-        and len(np.unique(np.frombuffer(keys, np.uint64))) > MAX_ROW_FEATURES
-    ):
-        raise ValueError(
-            f"PMID {record.pmid} has more than the limit of {MAX_ROW_FEATURES:,} different words and names"
-        )
-    return keys
+def _groups(records: Iterator[Record], encoded: list[bytes]) -> Iterator[list[Record]]:
+    """Take and encode records until the part is full, which bounds a worker's memory whatever the file."""
+    group: list[Record] = []
+    size = yielded = 0
+    for record in records:
+        group.append(record)
+        encoded.append(encode_record(record))
+        size += len(encoded[-1])
+        if len(encoded) == PART_RECORDS or size > _PART_BYTES:
+            break
+        if size - yielded > _GROUP_BYTES:
+            yield group
+            group, yielded = [], size
+    if group:
+        yield group
+
+
+def _checked_rows(records: list[Record], stream: Stream) -> FeatureRows:
+    offsets, keys = rows = feature_rows(records, stream)
+    for row in np.flatnonzero(np.diff(offsets) > MAX_ROW_FEATURES).tolist():
+        if len(union_keys(keys[offsets[row] : offsets[row + 1]])) > MAX_ROW_FEATURES:
+            limit = f"the limit of {MAX_ROW_FEATURES:,} different words and names"
+            raise ValueError(f"PMID {records[row].pmid} has more than {limit}")
+    return rows
+
+
+def _joined(groups: list[FeatureRows]) -> FeatureRows:
+    lengths = np.concatenate([np.diff(group.offsets) for group in groups])
+    return FeatureRows(offsets_of(lengths), np.concatenate([group.keys for group in groups]))

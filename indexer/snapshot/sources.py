@@ -41,7 +41,7 @@ class Source:
     def digest(self) -> str:
         try:
             with self.path.open("rb") as file:
-                return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(file, xxh3_128).hexdigest()
         except OSError as error:
             raise BadFileError(f"{self.path}: {error.strerror}") from None
 

@@ -14,7 +14,7 @@ from indexer.snapshot.folder import DataFolder
 from indexer.snapshot.segment import Segment, open_files
 from indexer.snapshot.sources import AppliedSource
 from indexer.stores.array_file import ArrayFile, write_arrays
-from indexer.stores.record_store import RecordStore, Rows
+from indexer.stores.record_store import Columns, RecordStore, Rows
 from indexer.stores.stream import Bits
 
 # The columns of a tombstone, which remembers a deletion so that no older copy can undo it.
@@ -53,7 +53,7 @@ def write_state(folder: DataFolder, state: State) -> None:
         out.add({"tombstones": state.tombstones})
         for segment in state.segments:
             counts = {str(stream): counts for stream, counts in segment.live_counts.items()}
-            masks = {"live": segment.live_bits, "shadowed": segment.shadowed.astype(np.uint32)}
+            masks: Columns = {"live": segment.live_bits, "shadowed": segment.shadowed.astype(np.uint32)}
             out.add({**masks, **counts}, prefix=f"{segment.files.name}.")
 
 

@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 # One Tantivy writer takes in what about six workers produce, and each worker may need 400 MB.
 WORKERS = min(CORES, 6)
+_WORKERS_SHARE = 0.8  # of the time that a job takes; the rest is the writer's
 _SMALL_JOB_BYTES = 1 << 20  # done sooner than a worker could start
 
 
@@ -36,6 +37,7 @@ class Job(Generic[T]):
     size: int  # roughly, the compressed bytes that it will read
     work: Callable[[Path], Batch]  # given a scratch folder
     folder: Path = Path()
+    parsed: int = 0
     future: Future[Batch] = field(default_factory=Future)
 
 
@@ -47,12 +49,18 @@ def run_in_order(
     pending: deque[Job[T]] = deque()
     done = 0
 
+    def report(job: Job[T]) -> None:
+        progress.update(done + _WORKERS_SHARE * sum(other.parsed for other in pending), total, job.note)
+
     def finish_first() -> Iterator[Job[T]]:
         nonlocal done
         job = pending[0]
         while True:
-            parsed = sum(j.size if j.future.done() else bytes_parsed(j.folder) for j in pending)
-            progress.update(done + 0.8 * parsed, total, job.note)  # the writer's share is still to come
+            for other in pending:
+                other.parsed = (
+                    other.size if other.future.done() else max(other.parsed, bytes_parsed(other.folder))
+                )
+            report(job)
             if wait([job.future], timeout=0.25).done:
                 break
         if isinstance(job.future.exception(), loky.BrokenProcessPool):
@@ -60,7 +68,7 @@ def run_in_order(
         yield pending.popleft()
         shutil.rmtree(job.folder, ignore_errors=True)
         done += job.size
-        progress.update(done, total, job.note)
+        report(job)
 
     jobs = iter(jobs)
     try:

@@ -30,8 +30,8 @@ RECORD_COLUMNS = {
 # What the writer knows about a copy, and the record itself does not.
 ORIGIN_COLUMNS = {"order": np.uint32, "arrived": np.int64}
 
-_DICTIONARY_BYTES = 112 << 10
-_DICTIONARY_SAMPLES = 1_000
+_DICTIONARY_BYTES = 256 << 10
+_DICTIONARY_SAMPLES = 3_000
 _FEWEST_SAMPLES = 64
 _LEVEL = 3
 _decode = msgspec.json.Decoder(Record).decode
@@ -159,4 +159,6 @@ def _trained_dictionary(encoded: list[bytes]) -> bytes:
     if len(samples) < _FEWEST_SAMPLES:
         return b""
     size = max(1 << 10, min(_DICTIONARY_BYTES, sum(map(len, samples)) // 12))
-    return zstandard.train_dictionary(size, samples, k=400, d=8, f=18, steps=1, level=_LEVEL).as_bytes()
+    return zstandard.train_dictionary(
+        size, samples, k=200, d=8, f=20, steps=1, split_point=1.0, level=_LEVEL
+    ).as_bytes()

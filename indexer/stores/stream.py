@@ -91,7 +91,7 @@ def locate(segment: StreamSegment, keys: Keys) -> NDArray[np.int64]:
         return places
     shift, last = directory_shift(directory), len(known) - 1
     for i in range(len(keys)):
-        places[i] = min(np.int64(directory[keys[i] >> shift]), last)
+        places[i] = min(int(directory[keys[i] >> shift]), last)
     for i in range(len(keys)):
         places[i] = min(places[i] + (known[places[i]] < keys[i]), last)
     for i in range(len(keys)):

@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import TYPE_COUNT, Keys, Stream, key_types, union_keys
+from indexer.stores.hash_table import find_slot, with_room
 from indexer.stores.record_store import Rows, offsets_of
 from indexer.stores.stream import (
     FULL_TALLY,
@@ -74,7 +75,10 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
     lines[by_rank] = np.searchsorted(TIER_ENDS, np.arange(len(by_rank)), "right")
 
     tallies = np.zeros((len(TIER_ENDS) + len(rare_types), len(matrix.offsets) - 1), np.int32)
-    by_row = _split_rows(matrix.offsets, matrix.places, new_places, ranks, lines, rare_starts[-1], tallies)
+    row_common_starts, row_common, row_rare_starts, row_rare = _split_rows(
+        matrix.offsets, matrix.places, new_places, ranks, lines, rare_starts[-1], tallies
+    )
+    common_starts, common_gaps = _transpose_common(row_common_starts, row_common, len(by_rank))
     overflowing = np.nonzero(tallies > FULL_TALLY)
     return StreamSegment(
         keys,
@@ -82,10 +86,14 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
         ranks,
         keys[by_rank],
         common_counts,
-        *_transpose_common(by_row[0], by_row[1], len(by_rank)),
+        common_starts,
+        common_gaps,
         rare_starts,
-        _transpose_rare(by_row[2], by_row[3], rare_starts),
-        *by_row,
+        _transpose_rare(row_rare_starts, row_rare, rare_starts),
+        row_common_starts,
+        row_common,
+        row_rare_starts,
+        row_rare,
         np.minimum(tallies, FULL_TALLY).astype(np.uint8),
         rare_types,
         np.column_stack((*overflowing, tallies[overflowing] - FULL_TALLY)).astype(np.int32),
@@ -113,30 +121,19 @@ def _number_keys(
     known = written = 0
     for row in range(len(offsets) - 1):
         for key in keys[offsets[row] : offsets[row + 1]]:
-            slot = _slot(table, distinct, key)
+            slot = find_slot(table, distinct, key)
             number = table[slot]
             if number < 0:
                 number = table[slot] = known
                 distinct[number], last_rows[number] = key, -1
                 known += 1
-                if 3 * known > len(table):
-                    table = np.full(4 * len(table), -1, np.int32)
-                    for earlier in range(known):
-                        table[_slot(table, distinct, distinct[earlier])] = earlier
+                table = with_room(table, distinct, known)
             if last_rows[number] != row:
                 last_rows[number] = row
                 numbers[written] = number
                 written += 1
         new_offsets[row + 1] = written
     return distinct[:known], new_offsets, numbers[:written]
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _slot(table: NDArray[np.int32], distinct: Keys, key: np.uint64) -> np.int64:
-    slot = np.int64(key >> np.uint64(8)) & (len(table) - 1)
-    while table[slot] >= 0 and distinct[table[slot]] != key:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
 
 
 @njit(cache=True, nogil=True)

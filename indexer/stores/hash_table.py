@@ -1,0 +1,24 @@
+"""An open-addressing table for kernels. It holds numbers into an array of hashes, and -1 in empty slots."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+
+@njit(cache=True, nogil=True, inline="always")
+def find_slot(table: NDArray[np.int32], hashes: NDArray[np.uint64], hashed: np.uint64) -> np.int64:
+    slot = np.int64(hashed >> np.uint64(32)) & (len(table) - 1)
+    while table[slot] >= 0 and hashes[table[slot]] != hashed:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@njit(cache=True, nogil=True)
+def with_room(table: NDArray[np.int32], hashes: NDArray[np.uint64], count: int) -> NDArray[np.int32]:
+    """The table, or a larger one if its `count` entries crowd it."""
+    if 3 * count <= len(table):
+        return table
+    larger = np.full(4 * len(table), -1, np.int32)
+    for number in range(count):
+        larger[find_slot(larger, hashes, hashes[number])] = number
+    return larger
