@@ -19,7 +19,11 @@ _DOI = re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi: ?)?(10\.[0-9]{4,9}/\S+?)
 _PMCID = re.compile(r"PMC[0-9]+", re.IGNORECASE)
 _PMID = re.compile(r"([0-9]{1,10})(?::([0-9]{1,10}))?")
 _PMID_SEPARATORS = re.compile(r"[\s,;]+")
-_SYNTAX = re.compile(r"[()\[\]]+|(?<! )&|&(?! )")
+_SYNTAX = re.compile(r'[()\[\]&#"|]+')
+# On their own, these untagged terms would be read as PMIDs, a DOI or an operator.
+_NEEDS_TAG = re.compile(
+    r"^(?:[0-9 ,;]+$|10\.[0-9]{4}|pmid)|(?:^| )(?:and|or|not|&)$|^(?:and|or|not|&) ", re.I
+)
 
 
 def make_term(text: str, tag: Tag, quoted: bool, span: Span, notices: list[Notice]) -> Node:
@@ -36,8 +40,9 @@ def make_term(text: str, tag: Tag, quoted: bool, span: Span, notices: list[Notic
     if not tag.name and _PMCID.fullmatch(text):
         return Term(text, "aid", span=span)
     if not quoted and tag.name in QUOTES_MATTER and tag.distance is None:
-        # The printer cannot quote these, so they must hold nothing that reads as syntax.
-        text = " ".join(_without_syntax(chunk) for chunk in text.split(" "))
+        text = " ".join(map(_without_syntax, text.split(" "))).rstrip("/ ")
+        if not tag.name and _NEEDS_TAG.search(text):
+            tag = Tag("all")
     found = _checked_words(text, tag, span, notices)
     return Term(text, tag.name, quoted, tag.explode, _distance(found, tag, span, notices), span)
 
@@ -56,9 +61,10 @@ def _pmids(text: str, span: Span) -> list[str]:
 
 
 def _without_syntax(chunk: str) -> str:
-    if chunk == "&" or not _SYNTAX.search(chunk):
-        return chunk
-    return _SYNTAX.sub("-", chunk).strip("-#").lower() or "-"
+    """Quotes would change the meaning of these terms, so the printer must be able to do without."""
+    if chunk != "&" and _SYNTAX.search(chunk):
+        return _SYNTAX.sub("-", chunk).strip("-").lower() or "-"
+    return chunk.lower() if chunk.rstrip("/") in tuple(Operator) else chunk
 
 
 def _date(text: str, span: Span) -> str:
@@ -87,6 +93,8 @@ def _filter(text: str, span: Span) -> str:
 
 def _checked_words(text: str, tag: Tag, span: Span, notices: list[Notice]) -> list[str]:
     found = patterns(text)
+    if tag.name and len(found) <= 2 and text.endswith("?"):  # more words are a question, as in a title
+        raise Mistake("? is Ovid's wildcard", span, "Write * instead, or each ending joined by OR.")
     if not found:
         raise Mistake("There is no letter or digit to search for", span, "Remove it, or add a word.")
     if len(found) > MAX_WORDS_IN_TERM:

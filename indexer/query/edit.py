@@ -45,7 +45,8 @@ def add_clause(query: str, addition: str, *, exclude: bool = False, widen: bool 
         return query
     if parsed.numbered:
         last = parsed.lines[-1].number
-        return f"{query.rstrip()}\n#{last + 1} #{last} {operator} {addition}"
+        label = f"#{last + 1} " if query[: parsed.lines[0].span.start].strip() else ""  # as the others have
+        return f"{query.rstrip()}\n{label}#{last} {operator} {addition}"
     typed = query.strip()
     if all(term.tag == "pmid" for term in terms(parsed.tree)):  # a bare list needs tags beside other terms
         typed = as_operand(parsed.tree)

@@ -36,9 +36,9 @@ _INVARIABLE = frozenset(("aid", "aids", "ards", "sars", "mers", "sids", "new", "
 
 # British, then American. Each is tried in both directions.
 _SPELLINGS = """
-haem hem, aemi emi, paed ped, oedem edem, oesoph esoph, oestr estr, anaesth anesth, gynaec gynec, aetiol etiol,
-faec fec, foet fet, caesar cesar, coeliac celiac, rrhoea rrhea, pnoea pnea, leuc leuk, sulph sulf,
-tumour tumor, colour color, behaviour behavior, labour labor, odour odor, flavour flavor, vapour vapor,
+haem hem, aemi emi, paed ped, oedem edem, oesoph esoph, oestr estr, anaesth anesth, gynaec gynec,
+aetiol etiol, faec fec, foet fet, caesar cesar, coeliac celiac, rrhoea rrhea, pnoea pnea, leuc leuk,
+sulph sulf, tumour tumor, colour color, behaviour behavior, labour labor, odour odor, flavour flavor,
 centre center, fibre fiber, litre liter, titre titer, ageing aging, isation ization, randomis randomiz,
 hospitalis hospitaliz, personalis personaliz, generalis generaliz, localis localiz, standardis standardiz,
 counselling counseling, modelling modeling, signalling signaling, labelling labeling, defence defense,
@@ -52,7 +52,7 @@ def forms(word: str) -> list[str]:
     """A folded word, then its other number and its other spellings. Some of them may be no words at all."""
     if len(word) < 3 or not (word.isascii() and word.isalpha()) or word in STOP_WORDS:
         return [word]
-    found = [word, *_other_number(word)]
+    found = [word, *other_number(word)]
     for british, american in _SWAPS:
         old, new = (british, american) if british in word else (american, british)
         if old in word:
@@ -60,7 +60,8 @@ def forms(word: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _other_number(word: str) -> list[str]:
+def other_number(word: str) -> list[str]:
+    """The plurals of a singular, or the singulars of a plural."""
     if word in _INVARIABLE:
         return []
     if word in _SINGULARS:

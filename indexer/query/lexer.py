@@ -101,17 +101,19 @@ def _token(text: str, start: int, end: int, before: list[Token]) -> Token:
         content = content[1:].replace('"', "")
     elif kind is Kind.OPERATOR and text.startswith("[", span.end) and content.isalpha():
         kind = Kind.WORD if is_tag(text[span.end + 1 : span.end + 60].partition("]")[0]) else kind
-    elif kind is Kind.TAG and not is_tag(content[1:-1]) and _belongs_to_text(text, span, before):
-        kind = Kind.WORD
+    elif kind is Kind.TAG and not is_tag(content[1:-1]):
+        if not before and len(content.split()) > 2:  # a translated title, as PubMed shows it
+            kind, content = Kind.PHRASE, content[1:-1].replace('"', " ")
+        elif len(content.split()) == 1 and _runs_on(text, span.end):
+            kind = Kind.WORD
     return Token(kind, _SYMBOLS.get(content, content) if kind is Kind.OPERATOR else content, span)
 
 
-def _belongs_to_text(text: str, span: Span, before: list[Token]) -> bool:
-    """True for the square brackets of `benzo[a]pyrene`, `[11C]PIB` and a pasted translated title."""
-    following = text[span.end : span.end + 2].lstrip("-")
-    if following[:1].isalnum() and not _OPERATOR_AHEAD.match(text, span.end):
-        return True
-    return not before and len(text[span.start : span.end].split()) > 2
+def _runs_on(text: str, position: int) -> bool:
+    """True after the square brackets of `benzo[a]pyrene` and `[11C]-PIB`."""
+    return text[position : position + 2].lstrip("-")[:1].isalnum() and not _OPERATOR_AHEAD.match(
+        text, position
+    )
 
 
 def _check_quotes(text: str, span: Span, before: list[Token]) -> None:

@@ -3,7 +3,6 @@
 MAX_CHARACTERS = 100_000
 MAX_LINES = 500
 MAX_DEPTH = 150  # Tantivy overflows its stack near 2,000
-MAX_HISTORY_DEPTH = 50  # searches that each refer to the one before
 MAX_TERMS = 5_000  # counted after line references are put in
 MAX_PMIDS = 10_000
 MAX_WORDS_IN_TERM = 100

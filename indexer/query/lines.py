@@ -22,7 +22,7 @@ _LABEL = re.compile(
 )
 _OPERATOR = re.compile(r"(AND|OR|NOT)\b|[|&)]", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"(?:\b(?:AND|OR|NOT)|[|&(])$")
-_REFERENCE = re.compile(r"#[0-9]")
+_REFERENCE = re.compile(r"[#＃]([0-9]{1,9})")
 _TRAILING_COUNT = re.compile(r"\t *([0-9][0-9,. ]{0,14})$")
 _BARE_NUMBERS = re.compile(r"[\s(]*[0-9]{1,3}(?:[\s()]+(?:and|or|not)[\s(]+[0-9]{1,3})+[\s)]*", re.IGNORECASE)
 _REFERENCE_RANGE = re.compile(r"#([0-9]{1,3}) ?[-–] ?#?([0-9]{1,3})\b")
@@ -71,24 +71,36 @@ class _History:
     def __init__(self, searches: History) -> None:
         self.searches = dict(searches) if isinstance(searches, Mapping) else dict(enumerate(searches, 1))
         self.trees: dict[int, Node] = {}
-        self._opened: list[int] = []
+        self._reading: int | None = None
 
     def tree(self, number: int, span: Span) -> Node:
         """The tree of an earlier search, every part of it placed at the reference."""
         if number not in self.trees:
-            if number in self._opened:
-                raise Mistake(f"Search #{number} refers to itself", span, "Refer only to earlier searches.")
-            if len(self._opened) > limits.MAX_HISTORY_DEPTH:
-                raise too_deep(span)
-            self._opened.append(number)
-            try:
-                self.trees[number] = _parse(self.searches[number], self).tree
-            except QueryError as error:
-                problem = error.problem if len(self._opened) > 1 else f"In search #{number}: {error.problem}"
-                raise Mistake(problem, span, error.fix) from None
-            finally:
-                self._opened.pop()
+            if self._reading is not None:
+                problem = f"It refers to #{number}"
+                raise Mistake(problem, span, "A search can refer only to searches with a lower number.")
+            # Oldest first, so that a long chain needs no recursion.
+            for self._reading in self._needed_by(number, span):
+                try:
+                    self.trees[self._reading] = _parse(self.searches[self._reading], self).tree
+                except QueryError as error:
+                    raise Mistake(f"In search #{self._reading}: {error.problem}", span, error.fix) from None
+            self._reading = None
         return _placed(self.trees[number], span)
+
+    def _needed_by(self, number: int, span: Span) -> list[int]:
+        needed, waiting = set(), [number]
+        while waiting:
+            number = waiting.pop()
+            if number in self.searches and number not in needed and number not in self.trees:
+                needed.add(number)
+                named = set(map(int, _REFERENCE.findall(self.searches[number])))
+                waiting += [other for other in named if other < number]
+        if len(needed) + len(self.trees) > limits.MAX_LINES:
+            raise _too_many(limits.MAX_LINES, "lines", span)
+        if sum(len(self.searches[number]) for number in (*needed, *self.trees)) > limits.MAX_CHARACTERS:
+            raise _too_many(limits.MAX_CHARACTERS, "characters", span)
+        return sorted(needed)
 
 
 def _placed(node: Node, span: Span) -> Node:

@@ -19,7 +19,8 @@ _TAGS = {
     "au": "au",
 }
 _TAGS |= {"jn": "ta", "kw": "ot", "kf": "ot", "nm": "nm", "rn": "rn", "lg": "la", "yr": "dp"}
-_TERM_ENDS = r"(?=\s*(?:$|\)|(?:and|or|not)\b))"
+_TERM_STARTS = r"(?:^|(?<=\()|(?<=\bor )|(?<=\band )|(?<=\bnot ))\s?"
+_TERM_ENDS = r"(?=\s*(?:$|\)|(?:and|or|not)[\s(\"]))"
 _HEADING = r"(?:\"[^\"\n]{1,200}\"|\w(?:(?!\s(?:or|OR|AND|NOT|not)\s)[\w ,'-]){0,200})"
 
 # Each gives the problem, the advice and the replacement.
@@ -70,14 +71,13 @@ _SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
         _lines,
     ),
     (
-        r"(?:^|(?<=\()|(?<=\bor )|(?<=\band )|(?<=\bnot ))\s?"
-        rf"(?P<exp>exp\s)?(?P<major>\*)?(?P<name>{_HEADING})/{_TERM_ENDS}",
+        rf"{_TERM_STARTS}(?P<exp>exp\s)?(?P<major>\*)?(?P<name>{_HEADING})/{_TERM_ENDS}",
         _heading,
     ),
     (rf"(?<![\w\"])\*(?P<name>{_HEADING})\[(?:mh|mesh|mesh terms)(?P<option>:noexp)?\]", _focus),
-    (r"(?<=\s)(?:adj|near/|next/)(?P<distance>(?<=adj)|[0-9]{1,3})(?=\s+\S)", _adjacent),
+    (r"(?<![\w-])(?:adj|near/|next/)(?P<distance>(?<=\sadj)|[0-9]{1,3})(?![^\s()])", _adjacent),
     (
-        r"/exp\b|\bexp\s(?=[\w ,*-]{1,200}/)",
+        rf"/exp\b|{_TERM_STARTS}exp\s(?=[\w ,*-]{{1,200}}/)",
         _fixed("This is how Ovid or Embase explodes a heading", 'Write "Heading"[mh].', None),
     ),
     (
@@ -86,7 +86,7 @@ _SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
     ),
     (r"(?<=[a-z]{3})\$[0-9]?(?![\w$])", _fixed("$ is Ovid's wildcard", "Write * instead.", "*")),
     (
-        r"(?<=[a-z])(?:[#?]{1,9}(?=[a-z])|\?{1,9}(?=\[))",
+        r"(?<=[a-z])[#?]{1,9}(?=[a-z])",
         _fixed("# and ? are Ovid's wildcards", "Write * instead, or both spellings joined by OR.", "*"),
     ),
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 
@@ -89,7 +89,7 @@ class _Matcher:
     def __init__(self, wanted: list[tuple[list[str], int | None]]) -> None:
         self._close = [(phrase, distance) for phrase, distance in wanted if distance is not None]
         # By their first letters, so that a strategy of 500 terms costs little more than one.
-        self._phrases: dict[str, list[list[Callable[[str], object]]]] = defaultdict(list)
+        self._phrases: dict[str, list[Sequence[Callable[[str], object]]]] = defaultdict(list)
         for phrase, distance in wanted:
             if distance is None:
                 tests = [re.compile(translate(word)).match if "*" in word else word.__eq__ for word in phrase]

@@ -76,9 +76,14 @@ def _frequency(searcher: Searcher, word: str) -> int:
     return sum(searcher.doc_freq(field, word) for field in FIELD_WEIGHTS)
 
 
+def _rarity(searcher: Searcher, field: str, word: str) -> float:
+    """BM25's inverse frequency. A frequency also counts replaced records, so it can pass the total."""
+    return log((searcher.num_docs + 1) / (min(searcher.doc_freq(field, word), searcher.num_docs) + 0.5))
+
+
 def _word(searcher: Searcher, field: str, group: list[str]) -> Query:
     """All forms weigh as the commonest does, so that a rare spelling is no better a match."""
-    rarities = [log(1 + (searcher.num_docs + 0.5) / (searcher.doc_freq(field, form) + 0.5)) for form in group]
+    rarities = [_rarity(searcher, field, form) for form in group]
     queries = [
         Query.boost_query(
             Query.term_query(SCHEMA, field, form, "freq"), FIELD_WEIGHTS[field] * min(rarities) / rarity

@@ -151,7 +151,8 @@ class Subjects:
         if "*" in term.text:
             return Subject(self._keys_like("pt", term.text))
         table = self._vocabulary.descriptors
-        concepts, note = [], ""
+        concepts: list[Concept] = []
+        note = ""
         if table:
             named = [concept for concept in table.find(term.text) if concept.is_publication_type]
             concepts, note = _with_narrower(table, named, term.explode)

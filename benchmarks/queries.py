@@ -1,0 +1,171 @@
+"""Do real strategies run, are their hits right, and how long do they take?
+
+Running: each of the 187 published strategies goes through the search use case. One that is refused is listed
+with its message.
+
+Hits: on the two whole NLM files, with MeSH's descriptors loaded, every distinct term and group of those
+strategies, and seeded random queries, must give the same set as `query_reference`. So must each strategy's
+search details when run as a query.
+
+Fuzzing: mangled queries must give hits or a QueryError within a second or two, and what parses must print and
+parse again to the same tree.
+
+Time: with `--data`, on that data folder alone. Each strategy is searched with its count, notices and first
+page, and then its facets are counted. The files are warm, but no term has been compiled before.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import orjson
+
+from benchmarks.common import cached_library, nlm_files, report, shared_data
+from benchmarks.query_generator import loosely, mangled, random_tree
+from benchmarks.query_reference import Reference
+from indexer.mesh import vocabulary
+from indexer.query import Node, QueryError, parse, to_text
+from indexer.query.tree import walk
+from indexer.search.compile import compile_query
+from indexer.search.hits import matching_pmids
+from indexer.snapshot.snapshot import Snapshot
+from medsift.library import Library
+from medsift.usecases.facets import facets
+from medsift.usecases.mesh import load_mesh
+from medsift.usecases.search import search
+
+DESCRIPTORS = "mesh/descriptors.xml.gz"
+
+
+def strategies() -> dict[str, str]:
+    lines = shared_data("queries/strategies.jsonl").read_bytes().splitlines()
+    return {entry["id"]: entry["query"] for entry in map(orjson.loads, lines)}
+
+
+def runnable(library: Library, queries: dict[str, str]) -> dict[str, str]:
+    kept = {}
+    for name, query in queries.items():
+        try:
+            search(library, query)
+            kept[name] = query
+        except QueryError as error:
+            print(f"{name}: {error}")
+    return kept
+
+
+def compare(snapshot: Snapshot, reference: Reference, cases: Iterable[tuple[str, Node]]) -> dict[str, int]:
+    """The product gets the text, and the reference the tree."""
+    counts = {"checked": 0, "not_empty": 0, "different": 0}
+    for text, tree in cases:
+        found, expected = set(matching_pmids(snapshot, text).tolist()), reference.hits(tree)
+        counts["checked"] += 1
+        counts["not_empty"] += bool(expected)
+        if found != expected:
+            counts["different"] += 1
+            print(
+                f"{text[:200]}: extra {sorted(found - expected)[:3]}, missing {sorted(expected - found)[:3]}"
+            )
+    return counts
+
+
+def fuzz(library: Library, seeds: list[str], count: int, seed: int) -> dict[str, float]:
+    random = Random(seed)
+    figures = {"checked": count, "ran": 0, "failed": 0, "slowest_s": 0.0}
+    for _ in range(count):
+        text, started = mangled(random, seeds), time.perf_counter()
+        try:
+            tree = parse(text).tree
+            search(library, text, limit=2)
+            figures["ran"] += 1
+            sound = _parses_to(to_text(tree), tree)
+        except QueryError as error:
+            sound = 0 <= error.position <= error.end <= len(text) and str(error).isprintable()
+        figures["slowest_s"] = max(figures["slowest_s"], time.perf_counter() - started)
+        if not sound:
+            figures["failed"] += 1
+            print(f"fuzzing: {text!r}")
+    return figures
+
+
+def _parses_to(text: str, tree: Node) -> bool:
+    try:
+        return parse(text).tree == tree
+    except QueryError:
+        return False
+
+
+def timings(folder: Path, queries: Iterable[str]) -> dict[str, dict[str, float]]:
+    seconds: dict[str, list[float]] = {"search": [], "facets": []}
+    for query in queries:
+        library = Library(folder)  # a snapshot of its own, so that nothing compiled is carried over
+        library.snapshot()
+        for name, use_case in (("search", search), ("facets", facets)):
+            started = time.perf_counter()
+            use_case(library, query)
+            seconds[name].append(time.perf_counter() - started)
+    return {
+        name: dict(
+            zip(("median_s", "p95_s", "max_s"), np.percentile(times, [50, 95, 100]).tolist(), strict=True)
+        )
+        for name, times in seconds.items()
+    }
+
+
+def check_hits(
+    library: Library, queries: list[str], random_queries: int, seed: int
+) -> dict[str, dict[str, int]]:
+    snapshot, random = library.snapshot(), Random(seed)
+    records = list(snapshot.records(snapshot.pmids()))
+    reference = Reference(records, shared_data(DESCRIPTORS))
+    trees = [parse(query).tree for query in queries]
+    clauses = dict.fromkeys(node for tree in trees for node in walk(tree))
+    drawn = [random_tree(random, records) for _ in range(random_queries)]
+    cases = {
+        "strategies": zip(queries, trees, strict=True),
+        "search_details": ((compile_query(snapshot, tree).details, tree) for tree in trees),
+        "clauses": ((to_text(clause), clause) for clause in clauses),
+        "random_queries": ((loosely(tree), tree) for tree in drawn),
+    }
+    return {name: compare(snapshot, reference, pairs) for name, pairs in cases.items()}
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options.add_argument("--data", type=Path, help="only time the strategies, on this data folder")
+    options.add_argument("--random", type=int, default=2_000, help="how many random queries to check")
+    options.add_argument("--fuzz", type=int, default=20_000, help="how many mangled queries to try")
+    options.add_argument("--seed", type=int, default=0)
+    arguments = options.parse_args()
+
+    library = Library(arguments.data) if arguments.data else cached_library("queries", nlm_files())
+    if not vocabulary(library.path).descriptors:
+        if arguments.data:
+            sys.exit(f"Load MeSH first: medsift mesh {shared_data(DESCRIPTORS)} --data {library.path}")
+        load_mesh(library, [shared_data(DESCRIPTORS)])
+    published = strategies()
+    queries = list(runnable(library, published).values())
+    sections: dict[str, dict[str, float] | dict[str, int]] = {**timings(library.path, queries)}
+    if not arguments.data:
+        sections |= check_hits(library, queries, arguments.random, arguments.seed)
+        sections["fuzzing"] = fuzz(library, list(published.values()), arguments.fuzz, arguments.seed)
+
+    totals = {"records": library.snapshot().size, "published": len(published), "ran": len(queries)}
+    rows = [("all", name, value) for name, value in totals.items()]
+    figures = [
+        (section, name, value) for section, values in sections.items() for name, value in values.items()
+    ]
+    report(
+        ("Part", "Figure", "Value"),
+        rows + figures,
+        {**totals, "share_ran": len(queries) / len(published), **sections},
+    )
+    if any(values.get("different") or values.get("failed") for values in sections.values()):
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+from itertools import islice, product
+from random import Random
+from string import ascii_lowercase
+
+import pytest
+
+from indexer.query import QueryError, limits
+from indexer.search import bitmap, hits, proximity
+from indexer.search.hits import Order, count, matching_pmids, page, sort_pmids
+from indexer.text import words
+from tests.support.records import add, article, library_of
+
+PMIDS = sorted({*Random(0).sample(range(1, 3_000), 300), 1, 767, 768, 46_080_000, 46_080_001, 999_999_999})
+
+
+@pytest.fixture(scope="module")
+def alike(tmp_path_factory):
+    """Records that tie in every order, in two segments and with a revision and a deletion."""
+    shuffled = Random(1).sample(PMIDS, len(PMIDS))
+    records = [article(pmid, "odd one" if pmid % 2 else "even one") for pmid in shuffled]
+    library = library_of(tmp_path_factory.mktemp("alike") / "data", [*records[:150], article(5_000)])
+    add(library, records[140:], deleted=[5_000])
+    return library.snapshot()
+
+
+def test_the_bitmap_is_exact_for_any_pmid(alike, monkeypatch):
+    monkeypatch.setattr(bitmap, "MOST_LISTED", 1)
+    assert matching_pmids(alike, "all[sb]").tolist() == PMIDS
+    assert matching_pmids(alike, "odd[ti]").tolist() == [pmid for pmid in PMIDS if pmid % 2]
+    assert matching_pmids(alike, "odd[ti]", among=[768, 767, 5_000]).tolist() == [767]
+    assert count(alike, "NOT nothing") == len(PMIDS)
+
+
+@pytest.mark.parametrize("at_once", [7, 1_000])
+@pytest.mark.parametrize("order", Order)
+def test_ties_go_by_pmid_on_every_page(alike, monkeypatch, order, at_once):
+    monkeypatch.setattr(hits, "HITS_AT_ONCE", at_once)
+    odd, even = [pmid for pmid in PMIDS if pmid % 2], [pmid for pmid in PMIDS if not pmid % 2]
+    expected = {Order.BEST_MATCH: odd[::-1] + even[::-1], Order.DATE: PMIDS[::-1], Order.TITLE: even + odd}
+    query = "odd[ti] OR 2020[dp]"
+    pages = [page(alike, query, order, offset, 50) for offset in range(0, 400, 50)]
+    assert [pmid for found in pages for pmid in found.pmids] == expected.get(order, PMIDS)
+    assert page(alike, query, order).pmids.tolist() == expected.get(order, PMIDS)
+    assert {found.count for found in pages} == {page(alike, query, order, limit=0).count} == {len(PMIDS)}
+
+
+@pytest.mark.parametrize(
+    ("order", "value"),
+    [
+        ("journal", lambda record: record.journal),
+        ("first author", lambda record: record.authors[0].name if record.authors else ""),
+        ("title", lambda record: record.title or record.vernacular_title),
+    ],
+)
+def test_alphabetical_orders_on_real_records(small_library, order, value):
+    snapshot = small_library.snapshot()
+    records = sorted(
+        snapshot.records(snapshot.pmids()), key=lambda r: (not value(r), words(value(r)), r.pmid)
+    )
+    expected = [record.pmid for record in records]
+    assert page(snapshot, "all[sb]", order).pmids.tolist() == expected
+    assert sort_pmids(snapshot, [7, *expected[::-9]], order).tolist() == [*expected[::-9][::-1], 7]
+
+
+def test_best_match_prefers_titles_and_does_not_favour_rare_forms(tmp_path):
+    common = [article(10 + n, "Other things here", "A word on asthma today") for n in range(20)]
+    records = [
+        article(1, "Asthma at school", "A word on asthma today"),
+        article(2, "Other things here", "A word on asthmas and more today"),
+    ]
+    found = page(library_of(tmp_path / "data", [*records, *common]).snapshot(), "asthma").pmids
+    assert (found[0], found[-1]) == (1, 2)
+
+
+def test_a_wildcard_in_a_phrase_is_never_cut_short(tmp_path):
+    """Tantivy's own prefix phrase stops at 50 endings, and its regular expression phrase at 16,384."""
+    endings = [
+        "",
+        *("".join(letters) for letters in islice(product(ascii_lowercase, repeat=4), 0, 400_000, 20)),
+    ]
+    records = [article(n + 1, abstract=" ".join(f"big stem{e}" for e in endings[n::200])) for n in range(200)]
+    single = [article(1_000 + n, abstract=f"small stem{ending}") for n, ending in enumerate(endings[::100])]
+    snapshot = library_of(tmp_path / "data", records + single).snapshot()
+    assert count(snapshot, '"small stem*"[ab]') == count(snapshot, '"sma* stem*"[ab]') == len(single)
+    assert count(snapshot, "stem*[ab]") == snapshot.size
+
+
+def test_too_wide_a_proximity_is_refused_at_its_place(alike, monkeypatch):
+    monkeypatch.setattr(proximity, "MAX_CANDIDATES", 10)
+    with pytest.raises(QueryError, match="proximity") as caught:
+        count(alike, 'x OR "one odd"[ti:~500]')
+    assert caught.value.position == 5
+
+
+def test_the_deepest_query_runs(alike):
+    pairs = limits.MAX_DEPTH // 2
+    assert count(alike, "one" + " AND one OR systematic[sb]" * pairs) == len(PMIDS)
