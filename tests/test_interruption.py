@@ -24,8 +24,6 @@ from tests.support.nlm_server import publish
 from tests.support.processes import run_command
 from tests.support.records import article, library_of
 
-pytest_plugins = ["tests.support.nlm_server"]
-
 # MEDSIFT_TEST_SEEDS=200 makes a long campaign of it.
 SEEDS = range(int(os.environ.get("MEDSIFT_TEST_SEEDS", 1)))
 WORDS = "asthma insulin malaria stroke sepsis glioma zinc retina".split()  # noqa: SIM905

@@ -15,6 +15,7 @@ _MESH_NAME = re.compile(r"(desc|qual|supp)(\d{4})\.(gz|xml\.gz|xml)")
 class Catalogue:
     """The newest edition that has a baseline in the archive. Files are keyed by their number."""
 
+    address: str
     year: int
     baseline: dict[int, Listed]
     updates: dict[int, Listed]
@@ -34,6 +35,7 @@ def read_catalogue(archive: Archive) -> Catalogue:
     updates = {number: file for file in listed if (number := file_number(file.name))}
     year = max(baseline).year
     return Catalogue(
+        archive.address,
         year,
         {key.number: file for key, file in baseline.items() if key.year == year},
         {key.number: file for key, file in updates.items() if key.year == year},

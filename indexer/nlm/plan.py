@@ -42,9 +42,12 @@ def plan_changeover(
             f"The data folder has files of {year}, but the newest baseline on offer is of {catalogue.year}. "
             "Is the mirror out of date?"
         )
-    if year == catalogue.year:
-        return Changeover(True, latest, 0) if len(real) < len(current) else None
-    followed = [source for source in real if source.kind in (SourceKind.BASELINE, SourceKind.UPDATE)]
+    if year == catalogue.year and len(real) == len(current):
+        return None
+    if not held:
+        return Changeover(True, latest, 0)
+    # A stray old file that was indexed by hand says nothing of how much the user wants.
+    followed = [s for s in real if s.kind is not SourceKind.LOCAL or year == catalogue.year]
     numbers = numbers_by_year(followed).get(year)
     if latest is not None and numbers:
         # Files are in PMID order, so starting at the same number keeps the same records. One file earlier

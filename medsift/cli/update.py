@@ -50,22 +50,23 @@ def update(
     data: Data = None,
 ) -> None:
     """Get all of PubMed, and afterwards whatever is new. Safe to interrupt and run again."""
-    from medsift.usecases import update as updating
+    from medsift.usecases.update import update as update_folder
+    from medsift.usecases.update_plan import UpdatePlan, plan_update
 
     if output is OutputFormat.PMID:
         raise UserError("This command lists no PMIDs; use --format text or json.")
     library = Library(data)
     if dry_run:
-        plan = updating.plan_update(library, latest=latest, mirror=mirror, allow_gaps=allow_gaps)
+        plan = plan_update(library, latest=latest, mirror=mirror, allow_gaps=allow_gaps)
         emit(plan, output, lambda: [plan.summary, *plan.notices])
         return
 
-    def state(plan: updating.UpdatePlan) -> None:
+    def state(plan: UpdatePlan) -> None:
         for line in [plan.summary, *plan.notices] if plan.baseline_files + plan.update_files else []:
             say(line)
 
     with progress_bar("Updating") as progress:
-        report = updating.update(
+        report = update_folder(
             library, latest=latest, mirror=mirror, allow_gaps=allow_gaps, progress=progress, on_plan=state
         )
     for notice in report.notices:

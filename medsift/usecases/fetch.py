@@ -50,7 +50,7 @@ def fetch(
         closing(_Fetcher(EUtilities(eutils), progress or NoProgress())) as fetcher,
         Writer(library.folder) as writer,
     ):
-        if query:
+        if query and not len(wanted):
             wanted = fetcher.search(query.strip())
         before = library.snapshot()
         absent = wanted[~before.contains(wanted)]

@@ -1,6 +1,6 @@
 """Bring a data folder up to date with NLM's files: all of PubMed at first, afterwards whatever is new."""
 
-import os
+import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexer.errors import UserError
 from indexer.nlm.archive import NLM_PUBMED, Archive, Listed, open_archive
-from indexer.nlm.budget import Meter, duration_text, estimate, size_text
+from indexer.nlm.budget import Meter, size_text
 from indexer.nlm.catalogue import Catalogue, read_catalogue
 from indexer.nlm.downloads import download_ahead, ticking
 from indexer.nlm.names import file_number
@@ -18,21 +18,9 @@ from indexer.snapshot.sources import Source, SourceKind
 from indexer.snapshot.writer import ApplyReport, Writer
 from medsift.library import Library
 from medsift.usecases.update_mesh import update_mesh
+from medsift.usecases.update_plan import UpdatePlan, check_latest, chosen_mirror, describe_update, files_text
 
-
-@dataclass(frozen=True)
-class UpdatePlan:
-    source: str
-    year: int
-    baseline_files: int
-    update_files: int
-    download_bytes: int
-    disk_bytes: int
-    free_bytes: int
-    fits: bool
-    seconds: int
-    summary: str
-    notices: list[str]
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass
@@ -45,23 +33,6 @@ class UpdateReport:
     mesh_files: list[str] = field(default_factory=list)
     summary: str = ""
     notices: list[str] = field(default_factory=list)
-
-
-def chosen_mirror(mirror: str | Path | None = None) -> str | None:
-    return str(mirror or os.environ.get("MEDSIFT_MIRROR", "")).strip() or None
-
-
-def plan_update(
-    library: Library, *, latest: int | None = None, mirror: str | Path | None = None, allow_gaps: bool = False
-) -> UpdatePlan:
-    """What `update` would do now. Reads the listings and changes nothing."""
-    check_latest(latest)
-    sources = library.snapshot().sources
-    with closing(open_archive(chosen_mirror(mirror) or NLM_PUBMED)) as archive:
-        catalogue = read_catalogue(archive)
-    changeover = plan_changeover(catalogue, sources, latest)
-    plan = plan_files(catalogue, [] if changeover else sources, latest, allow_gaps, changeover)
-    return _describe(library, archive, catalogue, plan, changeover, latest, allow_gaps)
 
 
 def update(
@@ -86,18 +57,25 @@ def update(
             gap = run.apply_all(on_plan or (lambda _: None))
         except UserError as error:
             if report.files:
-                kept = f"{_files(report.files)} applied and kept; run it again to go on."
+                kept = f"{files_text(report.files)} applied and kept; run it again to go on."
                 error.args = (f"{str(error).rstrip('.')}. {kept}",)
             raise
-        report.mesh_files, report.notices = update_mesh(
+        except OSError as error:
+            if error.errno not in _DISK_FULL:
+                raise
+            raise UserError(
+                f"Could not write in {library.path}: {error.strerror}. "
+                "Nothing is lost: free some space, and run it again to go on."
+            ) from None
+        report.mesh_files, notices = update_mesh(
             library, archive if mirror else None, run.downloads, progress
         )
     if gap and not allow_gaps:
-        raise UserError(f"{gap} {_files(report.files)} applied. Try again later, or give --allow-gaps.")
-    report.notices += [gap] if gap else []
+        raise UserError(f"{gap} {files_text(report.files)} applied. Try again later, or give --allow-gaps.")
+    report.notices += [*notices, gap] if gap else notices
     report.records = library.snapshot().size
     changes = f"{report.added:,} records added, {report.revised:,} revised, {report.deleted:,} deleted"
-    done = f"{_files(report.files)} applied: {changes}." if report.files else "Nothing new."
+    done = f"{files_text(report.files)} applied: {changes}." if report.files else "Nothing new."
     report.summary = f"{done} The index holds {report.records:,} records."
     return report
 
@@ -125,17 +103,14 @@ class _Run:
     def apply_all(self, on_plan: Callable[[UpdatePlan], None]) -> str:
         """Returns a sentence on what the archive lacks, if it lacks anything."""
         catalogue = self._read_catalogue()
+        self._announce(describe_update(self._library, catalogue, self._latest, self._allow_gaps), on_plan)
         changeover = plan_changeover(catalogue, self._writer.applied, self._latest)
         if changeover:
             self._writer.start_edition(str(catalogue.year))
+        if not catalogue.updates:
+            self.report.notices.append(f"{catalogue.address} lists no update files of {catalogue.year}.")
         plan = self._plan(catalogue, changeover)
         self._drop_downloads_but(plan.files)
-        described = _describe(
-            self._library, self._archive, catalogue, plan, changeover, self._latest, self._allow_gaps
-        )
-        on_plan(described)
-        if not described.fits:
-            raise UserError(_too_small(described, self._library))
         self._meter.expect(plan.files)
 
         if changeover and changeover.only_sample:
@@ -148,10 +123,18 @@ class _Run:
         if changeover:
             plan = self._catch_up(catalogue.year, changeover) or plan
             if plan.gap and not self._allow_gaps:
-                return f"{self._archive.address} lacks {plan.gap}, so last year's records stay in use."
+                return f"{self._archive.address} lacks {plan.gap}, so the present records stay in use."
             self._progress.update(0, None, "Switching to the new baseline")
             self._writer.finish_edition()
         return plan.gap and f"{self._archive.address} lacks {plan.gap}."
+
+    def _announce(self, plan: UpdatePlan, on_plan: Callable[[UpdatePlan], None]) -> None:
+        on_plan(plan)
+        if not plan.fits:
+            raise UserError(
+                f"The disk of {self._library.path} is too small: this needs {size_text(plan.disk_bytes)}, "
+                f"and {size_text(plan.free_bytes)} is free. Free some space, or take less with --latest."
+            )
 
     def _catch_up(self, year: int, changeover: Changeover) -> Plan | None:
         """List again before the switch, since NLM may still have been uploading when the build began."""
@@ -203,67 +186,3 @@ class _Run:
         for path in self.downloads.iterdir():
             if file_number(path.name) and path.name not in needed:
                 path.unlink()
-
-
-def _describe(
-    library: Library,
-    archive: Archive,
-    catalogue: Catalogue,
-    plan: Plan,
-    changeover: Changeover | None,
-    latest: int | None,
-    allow_gaps: bool,
-) -> UpdatePlan:
-    cost = estimate(plan.files, library.path)
-    summary = f"No new files at {archive.address}"
-    if plan.files:
-        summary = (
-            f"To apply from {archive.address}: {len(plan.baseline):,} of the {max(catalogue.baseline):,} "
-            f"baseline files of {catalogue.year} and {_files(len(plan.updates), 'update file')}, "
-            f"{size_text(cost.download_bytes)}. Expect up to {size_text(cost.disk_bytes)} of disk "
-            f"({size_text(cost.free_bytes)} free) and about {duration_text(cost.seconds)}, "
-            "if the network keeps up."
-        )
-    notices = []
-    if changeover and changeover.only_sample:
-        notices.append("PubMed's records will replace the demo sample. Topics are kept.")
-    elif changeover:
-        notices.append(
-            f"The baseline of {catalogue.year} is built beside the records in use, and then replaces them."
-        )
-        if changeover.latest != latest:
-            notices.append(
-                "It takes more baseline files than were asked for, so as to cover as much as before."
-            )
-    if plan.gap:
-        consequence = "" if allow_gaps else " No update file after a gap is applied."
-        notices.append(f"{archive.address} lacks {plan.gap}.{consequence}")
-    return UpdatePlan(
-        source=archive.address,
-        year=catalogue.year,
-        baseline_files=len(plan.baseline),
-        update_files=len(plan.updates),
-        download_bytes=cost.download_bytes,
-        disk_bytes=cost.disk_bytes,
-        free_bytes=cost.free_bytes,
-        fits=cost.disk_bytes <= cost.free_bytes,
-        seconds=cost.seconds,
-        summary=summary,
-        notices=notices,
-    )
-
-
-def _too_small(plan: UpdatePlan, library: Library) -> str:
-    return (
-        f"The disk of {library.path} is too small: this needs {size_text(plan.disk_bytes)}, and "
-        f"{size_text(plan.free_bytes)} is free. Free some space, or take fewer baseline files with --latest."
-    )
-
-
-def check_latest(latest: int | None) -> None:
-    if latest is not None and latest < 1:
-        raise UserError("The number of baseline files to take must be 1 or more.")
-
-
-def _files(count: int, noun: str = "file") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from medsift.jobs import JobStatus, jobs_of
 from medsift.library import Library
 from medsift.usecases.fetch import check_request, fetch
-from medsift.usecases.update import check_latest, update
+from medsift.usecases.update import update
+from medsift.usecases.update_plan import check_latest
 
 KINDS = ("update", "fetch")
 

@@ -6,8 +6,6 @@ from medsift.library import Library
 from tests.support.browser import client_for
 from tests.support.records import article
 
-pytest_plugins = ["tests.support.nlm_server"]
-
 
 @pytest.fixture
 def library(tmp_path):
@@ -57,6 +55,8 @@ def test_a_stalled_update_holds_up_no_request_and_can_be_cancelled(site, library
     client.post(f"/api/jobs/{job}/cancel")
     assert jobs_of(library).wait(job, timeout=30).state == "cancelled"
     assert client.get("/api/jobs/unknown").status_code == 404
+    forgotten = client.get("/jobs/unknown").text
+    assert ("No such job" in forgotten, "hx-trigger" in forgotten) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from pydantic import BaseModel, ConfigDict, StrictInt
 
 from medsift.jobs import JobStatus
 from medsift.usecases.coverage import Coverage, coverage
-from medsift.usecases.update import UpdatePlan, plan_update
 from medsift.usecases.update_jobs import start_fetch, start_update
+from medsift.usecases.update_plan import UpdatePlan, plan_update
 from web.common import CurrentLibrary
 
 router = APIRouter(tags=["data"])

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from medsift.jobs import jobs_of
 from medsift.usecases.coverage import coverage
-from medsift.usecases.update import chosen_mirror, plan_update
 from medsift.usecases.update_jobs import latest_job, start_fetch, start_update
+from medsift.usecases.update_plan import chosen_mirror, plan_update
 from web.common import CurrentLibrary, render
 from web.examples import resolve_input
 from web.pages.jobs import job_fragment

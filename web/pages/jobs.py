@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from medsift.jobs import JobStatus, jobs_of
+from indexer.errors import NotFoundError
+from medsift.jobs import JobState, JobStatus, jobs_of
 from web.common import CurrentLibrary, render
 
 router = APIRouter(include_in_schema=False)
@@ -14,7 +15,11 @@ def job_fragment(request: Request, job: JobStatus) -> Response:
 
 @router.get("/jobs/{job_id}")
 def poll_job(request: Request, library: CurrentLibrary, job_id: str) -> Response:
-    return job_fragment(request, jobs_of(library).status(job_id))
+    try:
+        job = jobs_of(library).status(job_id)
+    except NotFoundError as error:  # an error status would leave the fragment polling for ever
+        job = JobStatus(job_id, "", "", JobState.FAILED, finished=True, error=str(error))
+    return job_fragment(request, job)
 
 
 @router.post("/jobs/{job_id}/cancel")

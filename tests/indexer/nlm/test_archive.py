@@ -11,8 +11,6 @@ from indexer.nlm.downloads import FILES_AHEAD, download_ahead
 from indexer.progress import Cancelled
 from tests.support.nlm_server import ERROR_PAGE, publish
 
-pytest_plugins = ["tests.support.nlm_server"]
-
 FILE = Listed("baseline/", "pubmed26n0001.xml.gz", None)
 CONTENT = random.Random(0).randbytes(200_000)
 

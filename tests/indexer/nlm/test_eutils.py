@@ -7,8 +7,6 @@ from indexer.errors import UserError
 from indexer.nlm import connection, eutils
 from indexer.nlm.eutils import REQUESTS_A_SECOND, EUtilities
 
-pytest_plugins = ["tests.support.nlm_server"]
-
 
 def entry(pmid):
     return f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID></MedlineCitation></PubmedArticle>"

@@ -12,8 +12,6 @@ from medsift.usecases import fetch as fetch_module
 from medsift.usecases.fetch import MAX_FETCHED, fetch
 from tests.support.records import add, article, library_of
 
-pytest_plugins = ["tests.support.nlm_server"]
-
 
 @pytest.fixture
 def library(tmp_path):

@@ -15,11 +15,10 @@ from medsift.library import Library
 from medsift.usecases.coverage import coverage
 from medsift.usecases.fetch import fetch
 from medsift.usecases.status import status
-from medsift.usecases.update import plan_update, update
+from medsift.usecases.update import update
+from medsift.usecases.update_plan import plan_update
 from tests.support.nlm_server import ERROR_PAGE, publish
 from tests.support.records import add, article, write_xml
-
-pytest_plugins = ["tests.support.nlm_server"]
 
 DESCRIPTORS = b"""<DescriptorRecordSet><DescriptorRecord><DescriptorUI>D001249</DescriptorUI>
 <DescriptorName><String>Asthma</String></DescriptorName>
@@ -232,6 +231,7 @@ def test_a_new_baseline_replaces_the_old_only_when_it_is_whole(site, library):
         update(library)
     assert pmids(library) == [5, *EVERYTHING]
     assert coverage(library).is_changing_over
+    assert (plan_update(library).baseline_files, plan_update(library).update_files) == (0, 1)
 
     numbers_downloaded(site)
     update(library)
@@ -274,10 +274,25 @@ def test_an_out_of_date_mirror_is_refused(site, library, tmp_path):
         update(library, mirror=stale)
 
 
-def test_the_sample_goes_with_the_first_real_file(site, library, tmp_path):
+@pytest.fixture
+def with_sample(library, tmp_path):
     sample = write_xml(tmp_path / "pubmed20n0014.xml.gz", [article(1), article(2)])
     with Writer(library.folder) as writer:
         writer.apply([Source(sample, SourceKind.SAMPLE)])
+
+
+def test_files_indexed_beside_the_sample_do_not_go_with_it(site, library, with_sample):
+    add(library, [article(10)], name="pubmed26n0001.xml.gz")
+    add(library, [article(7)])
+    site.misbehave("baseline/pubmed26n0002.xml.gz", 404)
+    with pytest.raises(UserError, match="404"):
+        update(library, latest=1)
+    assert pmids(library) == [1, 2, 7, 10]
+    update(library, latest=1)
+    assert pmids(library) == [7, *EVERYTHING]
+
+
+def test_the_sample_goes_with_the_first_real_file(site, library, with_sample):
     site.misbehave("baseline/pubmed26n0002.xml.gz", 404)
     with pytest.raises(UserError, match="404"):
         update(library)
