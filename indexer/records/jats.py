@@ -27,6 +27,7 @@ class Passage:
 
     title: str
     text: str
+    outer_title: str = ""  # of the top-level section, for a subsection
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,9 @@ def _passages(body: Element) -> Iterator[Passage]:
     for section in chain([body], body.iter("sec")):
         title = section.find("title")
         text = " ".join(_prose(child) for child in section if child is not title and _is_prose(child))
+        outer = [_prose(name) for above in section.iterancestors("sec") for name in above.findall("title")]
         if text or title is not None:
-            yield Passage("" if title is None else _prose(title), text.strip())
+            yield Passage("" if title is None else _prose(title), text.strip(), *outer[-1:])
 
 
 def _is_prose(element: Element) -> bool:

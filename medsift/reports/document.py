@@ -74,7 +74,8 @@ class Report:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}"
+    """Never rounded up to all."""
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"
 
 
 def between(low: float, high: float) -> str:

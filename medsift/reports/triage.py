@@ -16,12 +16,13 @@ def triage_report(answer: TriageAnswer) -> Report:
     sections = [_expected(answer), *_decisions(answer), *_classifier(answer.groups[0]), _settings(answer)]
     expected = answer.expected
     headline = (
-        f"Expect triage to keep about {percent(expected.recall)} of the relevant records, and about "
-        f"{percent(expected.precision)} of those kept to be relevant."
+        f"In a batch like the training records, triage finds about {percent(expected.recall)} of the "
+        f"relevant ones, and about {percent(expected.precision)} of those kept are relevant."
     )
-    if answer.results:
-        headline = f"Keep {answer.kept:,} of {len(answer.results):,}. {headline}"
-    return Report("Triage", headline, sections, answer.notices)
+    decided = (
+        f"Keep {answer.kept:,} of {len(answer.results):,}." if answer.results else "No batch was decided."
+    )
+    return Report("Triage", f"{decided} {headline}", sections, answer.notices)
 
 
 def _expected(answer: TriageAnswer) -> Section:

@@ -85,8 +85,7 @@ def drift(
     full_texts, about_files = find_full_texts(snapshot, pmids, full_text, progress)
     notices = given.notices + about_files
     table = FeatureTable(read_articles(snapshot, pmids, full_texts, progress, "Reading the records"))
-    progress.update(0, None, "Comparing the periods")
-    topic = topic_drift(table, part_of % 2 == 0, part_of >= 2, seed)
+    topic = topic_drift(table, part_of % 2 == 0, part_of >= 2, seed, progress)
     progress.update(0, None, "Comparing the language")
     size = min(LANGUAGE_SAMPLE, *map(len, periods))
     before, after = (snapshot.records(snapshot.sample(size, seed, period)) for period in periods)

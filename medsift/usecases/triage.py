@@ -19,8 +19,9 @@ from medsift.usecases.choices import choice
 from medsift.usecases.evaluate_inputs import MAX_SEED, check_range, labelled, left_out, listed
 from medsift.usecases.triage_answer import Decision, TriageAnswer, TriageSettings, describe_group, pooled
 from medsift.usecases.views import summarise
+from ranker.evaluation.measures import wilson_interval
 from ranker.triage.articles import find_full_texts
-from ranker.triage.batch import MIN_TRAINING, Triage
+from ranker.triage.batch import MIN_TRAINING, Group, Triage
 from ranker.triage.decision import Goal
 from ranker.triage.names import Classifier, Kind
 from ranker.triage.training import TriageOptions, fold_count
@@ -108,7 +109,7 @@ def triage(
         ),
         missing=pmid_set(np.concatenate([given.missing, absent])).tolist(),
         already_judged=judged.tolist(),
-        notices=notices + trained.notices,
+        notices=notices + trained.notices + _unlike_training(groups[0]),
     )
 
 
@@ -122,6 +123,19 @@ def folder_of(files: Sequence[tuple[str, bytes]]) -> Iterator[Path | None]:
                 raise UserError(f"{plain_name} is not a JATS file: full texts end in .nxml or .xml.")
             Path(folder, f"{number}-{plain_name}").write_bytes(content)
         yield Path(folder) if files else None
+
+
+def _unlike_training(group: Group) -> list[str]:
+    """A batch of which far less is kept has fewer relevant records, so the expected precision is too high."""
+    sweep, confusion = group.decider.sweep, group.decider.expected.confusion
+    usual = (confusion.true_positives + confusion.false_positives) / (sweep.relevant + sweep.irrelevant)
+    share = float(np.mean(group.scores > 0)) if len(group.scores) else usual
+    if wilson_interval(share, len(group.scores))[1] >= usual / 2:
+        return []
+    return [
+        f"This batch is unlike the training records: {share:.1%} of it is kept, against {usual:.1%} of them. "
+        "Precision may be well below the figure given."
+    ]
 
 
 def _goal(miss_cost: float | None, optimise: str | None) -> Goal:

@@ -18,7 +18,7 @@ from indexer.records.jats import FullText
 from indexer.snapshot.snapshot import Snapshot
 from ranker.evaluation.measures import Floats, Labels
 from ranker.triage.articles import read_articles
-from ranker.triage.features import Article, Feature, FeatureTable
+from ranker.triage.features import Article, Feature, FeatureTable, distinct
 from ranker.triage.lesson import chi_square
 from ranker.triage.names import FULL_TEXT_KINDS, MESH_KINDS, Classifier, Kind
 from ranker.triage.training import Decider, Trainer, TriageOptions, Trial, contenders, fold_count, members
@@ -130,7 +130,7 @@ class Triage:
                 int(lesson.irrelevant_with[column]),
                 float(statistic[column]),
             )
-            for column in columns[:STRONGEST_SHOWN]
+            for column in distinct(self._table.features, columns, statistic)[:STRONGEST_SHOWN]
         ]
         return {kind: (int(of[columns].sum()), int(of.sum())) for kind, of in of_kind.items()}, strongest
 
@@ -164,7 +164,7 @@ class Triage:
         for done, record in enumerate(self._snapshot.records(pmids)):
             indexed[done] = bool(record.mesh)
             if not done % _SCORED_AT_ONCE:
-                self._progress.update(done, len(pmids), "Looking for MeSH")
+                self._progress.update(0, None, "Looking for MeSH")
         return {MESH: indexed, FULL_TEXT: np.isin(pmids, list(self._full_texts))}
 
     def _articles(self, pmids: Pmids, note: str) -> Iterator[Article]:

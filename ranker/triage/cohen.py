@@ -34,7 +34,7 @@ def cost_svm(lesson: Lesson) -> Scorer:
         loss="hinge",
         C=1 / mean_square,
         class_weight={True: lesson.miss_cost, False: 1},
-        intercept_scaling=np.sqrt(mean_square),  # or the bias, which SVMlight leaves free, is held near 0
+        intercept_scaling=3 * np.sqrt(mean_square),  # SVMlight leaves the bias free; this nearly does
         tol=0.01,
         max_iter=100_000,
         random_state=lesson.seed,
@@ -57,7 +57,8 @@ def voted_perceptron(lesson: Lesson) -> Scorer:
             bias += step
             mistakes.append(turn)
             steps.append(step)
-    votes = np.diff([0, *mistakes, len(order)]) / len(order)
+    survived = np.diff([-1, *mistakes, len(order)]) - 1
+    votes = survived / max(survived.sum(), 1)
     erred, which = np.unique(order[mistakes], return_inverse=True)
     erred_rows, step_sizes = rows[erred], np.array(steps)[:, None]
 

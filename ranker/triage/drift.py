@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indexer.progress import Progress
 from indexer.records.record import Record
 from ranker.evaluation.measures import Labels
-from ranker.triage.features import FeatureTable, plain_words
+from ranker.triage.features import FeatureTable, distinct, plain_words
 from ranker.triage.lesson import Lesson, chi_square
 from ranker.triage.names import COHEN_KINDS, DEFAULT_MISS_COST
 
@@ -67,7 +68,9 @@ class LanguageDrift:
     chance_dice: float
 
 
-def topic_drift(table: FeatureTable, labels: Labels, is_later: Labels, seed: int) -> TopicDrift:
+def topic_drift(
+    table: FeatureTable, labels: Labels, is_later: Labels, seed: int, progress: Progress
+) -> TopicDrift:
     usable = table.has_kind(COHEN_KINDS)
     counts = table.counts[:, np.flatnonzero(usable)]
     features = [feature for feature, used in zip(table.features, usable, strict=True) if used]
@@ -83,7 +86,8 @@ def topic_drift(table: FeatureTable, labels: Labels, is_later: Labels, seed: int
         return [set(lesson.significant().tolist()) for lesson in lessons(later)]
 
     random, shuffled, chance = np.random.default_rng(seed), is_later.copy(), []
-    for _ in range(SHUFFLES):
+    for done in range(SHUFFLES):
+        progress.update(done, SHUFFLES, "Shuffling the periods")
         for in_class in (labels, ~labels):
             shuffled[in_class] = random.permutation(is_later[in_class])
         chance.append(Similarity.of(*selections(shuffled)).dice)
@@ -96,6 +100,7 @@ def topic_drift(table: FeatureTable, labels: Labels, is_later: Labels, seed: int
         marks_topic = period.relevant_with / period.sizes[0] > period.irrelevant_with / period.sizes[1]
         columns = [c for c in only if marks_topic[c] and sign * (shares[1][c] - shares[0][c]) > 0]
         columns.sort(key=lambda c: (-surprise[c], features[c]))
+        columns = distinct(features, columns, *shares)
         return [
             Change(features[c].kind.value, features[c].name, *(float(s[c]) for s in shares)) for c in columns
         ]

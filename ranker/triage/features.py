@@ -83,18 +83,15 @@ class Extractor:
         return [self._stem(word) for word in plain_words(text)]
 
     def _full_text_features(self, text: FullText) -> dict[Kind, Iterable[str]]:
-        sections = [(self.stems(passage.title), self.stems(passage.text)) for passage in text.passages]
-        return {
-            Kind.BODY: [stem for _, stems in sections for stem in stems],
-            Kind.CAPTION: self.stems(" ".join(text.captions)),
-            Kind.SECTION_TITLE: [stem for title, _ in sections for stem in title],
-            Kind.SECTION_WORD: [
-                f"{heading}: {stem}"
-                for title, stems in sections
-                for heading in title[:MAX_TITLE_WORDS]
-                for stem in dict.fromkeys(stems)
-            ],
-        }
+        body, titles, pairs = [], [], []
+        for passage in text.passages:
+            stems, title = dict.fromkeys(self.stems(passage.text)), self.stems(passage.title)
+            headings = title[:MAX_TITLE_WORDS] + self.stems(passage.outer_title)[:MAX_TITLE_WORDS]
+            body += list(stems)
+            titles += title
+            pairs += [f"{heading}: {stem}" for heading in headings for stem in stems]
+        captions = self.stems(" ".join(text.captions))
+        return {Kind.BODY: body, Kind.CAPTION: captions, Kind.SECTION_TITLE: titles, Kind.SECTION_WORD: pairs}
 
     def _plain_token(self, token: str) -> str:
         if token[0].isdigit():
@@ -105,6 +102,11 @@ class Extractor:
 def plain_words(text: str) -> list[str]:
     """The words of `text`, less numbers, single letters and the commonest words of English."""
     return [word for word in words(text) if len(word) > 1 and not word.isdigit() and word not in COMMON_WORDS]
+
+
+def distinct(features: list[Feature], columns: Iterable[int], *counts: NDArray[np.float64]) -> list[int]:
+    """For lists that people read: a heading with no subheading has two types, but is shown once."""
+    return list({(features[c].name, *(values[c] for values in counts)): c for c in columns}.values())
 
 
 def _full_headings(record: Record) -> Iterator[str]:

@@ -70,6 +70,7 @@ def start_evaluation(
     compare: Several = None,
     split_date: Text = "",
     to_date: Text = "",
+    date_field: Text = "published",
     query: Text = "",
 ) -> Response:
     def work(progress: Progress) -> Evaluation:
@@ -86,6 +87,7 @@ def start_evaluation(
             compare=compare or (),
             split_date=split_date,
             to_date=to_date,
+            date_field=date_field,
             query=query,
             progress=progress,
         )
