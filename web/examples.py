@@ -12,15 +12,17 @@ from medsift.usecases.resolve import resolve
 from web.common import CurrentLibrary
 
 
-def resolve_input(library: Library, pasted: str, file: UploadFile | None) -> Resolution:
+def resolve_input(
+    library: Library, pasted: str, file: UploadFile | None, label_column: str | None = None
+) -> Resolution:
     """The references in a form's text box or its file."""
     if file and file.filename:
         if pasted.strip():
             raise UserError("There is both pasted text and a file. Use one at a time.")
-        return resolve(library, file.file.read(), file.filename)
+        return resolve(library, file.file.read(), file.filename, label_column=label_column)
     if not pasted.strip():
         raise UserError("Paste some PMIDs, or choose a file of references.")
-    return resolve(library, pasted)
+    return resolve(library, pasted, label_column=label_column)
 
 
 def chosen_examples(

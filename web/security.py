@@ -3,7 +3,7 @@
 import base64
 import binascii
 import re
-from urllib.parse import unquote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -77,7 +77,7 @@ class Gate:
                 return _ask_to_sign_in(request)
         except TooManyGuessesError:
             return error_response(request, 429, TOO_MANY_GUESSES)
-        request.state.admitted = not _is_public(request)
+        request.state.admitted = not (_is_public(request) or _is_feed(request))  # may see the site's frame
         length, limit = request.headers.get("content-length", ""), _body_limit(request)
         if length.isdecimal() and int(length) > limit:
             message = (
@@ -126,7 +126,7 @@ def _is_signed_in(request: Request, credentials: Credentials) -> bool:
     if credentials.is_session(request.cookies.get(SESSION_COOKIE, "")):
         return True
     key = request.query_params.get("key", "")
-    if _is_feed(request) and credentials.is_feed_key(key, unquote(request.scope["path"])):
+    if _is_feed(request) and credentials.is_feed_key(key, request.scope["path"]):
         return True
     password = _offered_password(request.headers.get("authorization", ""))
     return password is not None and credentials.is_password(password, client_address(request))
@@ -152,6 +152,6 @@ def _ask_to_sign_in(request: Request) -> Response:
         return response
     if "hx-request" in request.headers:
         return error_response(request, 401, "You are signed out, so nothing was saved. Reload to sign in.")
-    wanted = urlsplit(str(request.url))._replace(scheme="", netloc="").geturl()
-    back = wanted if request.method in READING_METHODS else "/"
+    query = request.scope["query_string"].decode("latin-1")
+    back = quote(path) + (query and f"?{query}") if request.method in READING_METHODS else "/"
     return RedirectResponse(f"{SIGN_IN_PATH}?{urlencode({'back': back})}", 303)

@@ -24,11 +24,11 @@ from medsift.usecases.rank import RankedRecord, RunSummary, run_ranking, run_sum
 from medsift.usecases.views import RecordSummary, summarise
 from ranker.ranking.keywords import Keyword, keywords
 from ranker.ranking.rank import Ranking, RankOptions
-from ranker.ranking.reasons import Reason, reasons
+from ranker.ranking.reasons import ALLOWANCE, Reason, reasons
 
 REASONS_IN_A_ROW = 5
 REASONS_FOR, REASONS_AGAINST = 12, 6
-_NOT_WORDS = ("Q", "I", "A")  # a heading is marked where the text has it, since it stands in for that word
+_NOT_WORDS = ("Q", "I", "A", ALLOWANCE)  # a heading is marked too, since it stands in for its word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +93,7 @@ def ranking_page(library: Library, request: RankingRequest, offset: int, limit: 
                 **vars(summarise(record)),
                 rank=int(place) + 1,
                 score=float(ranking.scores[place]),
-                reasons=[
-                    reason.term for reason in _strongest(reasons(ranking.model, record), REASONS_IN_A_ROW)
-                ],
+                reasons=_chief_terms(reasons(ranking.model, record)),
             )
             for place, record in zip(shown, snapshot.records(ranking.pmids[shown]), strict=True)
         ],
@@ -130,7 +128,7 @@ def weigh(library: Library, request: RankingRequest, pmid: int) -> Weighing:
     snapshot = library.require_records()
     ranking, record = _ranking(library, snapshot, request), snapshot.record(pmid)
     found = reasons(ranking.model, record) if record else []
-    # All words that the examples lack weigh the same. Those that the record repeats say most about it.
+    # In the first stage, all words that the examples lack weigh the same. Repeated ones say the most.
     repeats = Counter(words(f"{record.title} {record.title} {record.abstract_body}") if record else ())
     against = sorted((r for r in found if r.weight < 0), key=lambda r: (r.weight, -repeats[r.term.lower()]))
     reasons_for = _strongest(found, REASONS_FOR)
@@ -169,6 +167,11 @@ def _places(snapshot: Snapshot, ranking: Ranking, request: RankingRequest) -> ND
         pmids = pmids[is_member(pmids, matching_pmids(snapshot, request.filter, among=pmids))]
     by_pmid = np.argsort(ranking.pmids)
     return by_pmid[np.searchsorted(ranking.pmids, sort_pmids(snapshot, pmids, request.order), sorter=by_pmid)]
+
+
+def _chief_terms(found: list[Reason]) -> list[str]:
+    features = [reason for reason in found if reason.type != ALLOWANCE]
+    return [reason.term for reason in _strongest(features, REASONS_IN_A_ROW)]
 
 
 def _strongest(found: list[Reason], count: int) -> list[Reason]:

@@ -7,7 +7,7 @@ from medsift.library import Library
 from medsift.references.resolution import Resolution
 from medsift.topics.catalogue import TRAY
 from medsift.topics.judgements import Counts, Judgement
-from medsift.usecases.topic_import import ImportReport, import_references
+from medsift.usecases.topic_import import ImportReport, import_references, preview_import
 from medsift.usecases.topic_judging import judged_pmids, judgements_of, list_judgements
 from medsift.usecases.topic_tray import read_tray
 from medsift.usecases.views import RecordSummary, summarise
@@ -62,9 +62,21 @@ def tray_pmids(library: Library, label: str = "relevant", limit: int | None = No
     return [judgement.pmid for judgement in list_judgements(library, label=label, limit=limit).results]
 
 
-def add_to_tray(library: Library, resolution: Resolution, label: str) -> ImportReport:
+def preview_addition(library: Library, resolution: Resolution, label: str) -> ImportReport:
+    return preview_import(library, TRAY, resolution, label=None if resolution.label_column else label)
+
+
+def add_to_tray(library: Library, resolution: Resolution, label: str, *, by: str = "") -> ImportReport:
     """A list with labels of its own keeps them. Ticks already made stay as they are."""
-    return import_references(library, TRAY, resolution, label=None if resolution.label_column else label)
+    return import_references(
+        library, TRAY, resolution, label=None if resolution.label_column else label, by=by
+    )
+
+
+def needs_preview(resolution: Resolution) -> bool:
+    """Only a plain list of PMIDs leaves nothing to look over."""
+    doubtful = any(entry.matched_by != "pmid" for entry in resolution.entries)
+    return doubtful or bool(resolution.label_column or resolution.notices)
 
 
 def _absent(judgement: Judgement) -> RecordSummary:

@@ -166,3 +166,23 @@ def test_examples_that_the_index_lacks_can_be_fetched(open_page, library, nlm): 
     expect(page.locator("#tray")).to_contain_text("Insulin in fetched rats")
     expect(page.locator("#tray")).to_contain_text("Not in the index: 999000222.")
     assert judged_pmids(library).relevant.tolist() == [999_000_111]
+
+
+def test_a_dropped_file_is_previewed_and_keeps_its_labels(open_page, library):
+    yes, no, blank = (hit.pmid for hit in search(library, "insulin", limit=3).results)
+    page = open_page(library)
+    page.goto("/")
+    make_file = """text => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], "screened.csv"));
+        return transfer;
+    }"""
+    dropped = page.evaluate_handle(make_file, f"pmid,included\n{yes},1\n{no},0\n{blank},\n")
+    page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#tray")).to_contain_text("3 entries: 3 matched")
+    assert not len(judged_pmids(library).all)
+    page.get_by_role("button", name="Add 2 records").click()
+    expect(page.locator("#tray")).to_contain_text("1 relevant, 1 not relevant")
+    expect(page.locator("#add-examples")).to_be_hidden()
+    judged = judged_pmids(library)
+    assert (judged.relevant.tolist(), judged.irrelevant.tolist()) == ([yes], [no])

@@ -3,6 +3,8 @@ import re
 import pytest
 
 from medsift.library import Library
+from medsift.usecases.topic_judging import judge
+from medsift.usecases.topics import create_topic
 from tests.support.browser import client_for
 from web.credentials import MAX_WRONG_GUESSES, SESSION_COOKIE, Credentials
 from web.security import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
@@ -159,6 +161,24 @@ def test_sessions_outlive_a_restart_but_not_their_time_or_a_new_password(shared_
     assert status("9" + session) == 401
     assert status(Credentials(PASSWORD, empty.path).new_session(lifetime=-1)) == 401
     assert status(Credentials("an earlier password", empty.path).new_session()) == 401
+
+
+def test_a_feed_key_opens_that_feed_and_nothing_else(library):
+    shared_server = client_for(library, PASSWORD, base_url="http://lab.example", follow_redirects=False)
+    first, second = (create_topic(library, name).id for name in ("First", "Second"))
+    for topic in (first, second):
+        judge(library, topic, library.snapshot().sample(2), "relevant")
+    page = shared_server.get(f"/topics/{first}/new", auth=("", PASSWORD)).text
+    key = re.search(rf"http://lab\.example/topics/{first}/new\.atom\?key=(\w+)", page)[1]
+
+    def status(path, **options):
+        return shared_server.get(path, **options).status_code
+
+    assert status(f"/topics/{first}/new.atom?key={key}") == 200
+    assert status(f"/topics/{second}/new.atom", auth=("reader", PASSWORD)) == 200
+    assert status(f"/topics/{first}/new.atom") == status(f"/topics/{second}/new.atom?key={key}") == 401
+    assert status(f"/api/status?key={key}") == 401
+    assert status(f"/topics/{first}?key={key}") == 303
 
 
 def test_guessing_is_slowed_down(shared_server):

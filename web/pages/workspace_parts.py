@@ -1,7 +1,6 @@
 """Parts of the workspace that load after its results, and ways to take the results away."""
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import StreamingResponse
 
 from medsift.usecases.browse_ranking import shown_entries, shown_pmids
 from medsift.usecases.browse_tray import tray_pmids
@@ -10,6 +9,7 @@ from medsift.usecases.export import export, listed, pubmed_links, pubmed_query_l
 from medsift.usecases.facets import facets
 from medsift.usecases.search import search_pmids
 from web.common import CurrentLibrary, render
+from web.topics import streamed
 from web.view import CurrentView
 
 router = APIRouter()
@@ -63,5 +63,4 @@ def download(library: CurrentLibrary, view: CurrentView, format: str = "pmid") -
         entries = search_entries(
             library, view.narrowed, order=None if view.sort == "best_match" else view.sort
         )
-    file = export(library, entries, format, f"medsift {view.tray or view.kind}")
-    return StreamingResponse(file.chunks, media_type=file.media_type, headers=file.headers)
+    return streamed(export(library, entries, format, f"medsift {view.tray or view.kind}"))

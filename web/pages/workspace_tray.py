@@ -6,11 +6,12 @@ from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 
 from medsift.library import Library
 from medsift.topics.catalogue import TRAY
-from medsift.usecases.browse_tray import add_to_tray, tray_panel
+from medsift.usecases.browse_tray import add_to_tray, needs_preview, preview_addition, tray_panel
 from medsift.usecases.topic_judging import judge, undo
 from medsift.usecases.topic_tray import clear_tray
 from web.common import CurrentLibrary, render
 from web.examples import resolve_input
+from web.topics import Judge
 
 router = APIRouter()
 
@@ -29,11 +30,12 @@ def panel(
 def tick(
     request: Request,
     library: CurrentLibrary,
+    by: Judge,
     pmid: Annotated[list[int], Form()],
     label: Annotated[Literal["relevant", "irrelevant", ""], Form()] = "",
     shown: Shown = "",
 ) -> Response:
-    saved = judge(library, TRAY, pmid, label)
+    saved = judge(library, TRAY, pmid, label, by=by)
     if len(pmid) > 1:
         return _panel(request, library, shown, verb="Ticked", done=saved, change=saved.change)
     return _panel(request, library, shown)
@@ -43,26 +45,35 @@ def tick(
 def add_references(
     request: Request,
     library: CurrentLibrary,
+    by: Judge,
     pasted: Annotated[str, Form()] = "",
     file: UploadFile | None = None,
     label: Annotated[Literal["relevant", "irrelevant"], Form()] = "relevant",
+    confirmed: Annotated[bool, Form()] = False,
     shown: Shown = "",
 ) -> Response:
-    report = add_to_tray(library, resolve_input(library, pasted, file), label)
-    return _panel(request, library, shown, report=report, change=report.change)
+    resolution = resolve_input(library, pasted, file)
+    if not confirmed and (needs_preview(resolution) or not pasted.strip()):
+        return _panel(
+            request, library, shown, report=preview_addition(library, resolution, label), asking=label
+        )
+    report = add_to_tray(library, resolution, label, by=by)
+    response = _panel(request, library, shown, report=report, change=report.change)
+    response.headers["HX-Trigger"] = "examples-added"
+    return response
 
 
 @router.post("/tray/clear")
-def clear(request: Request, library: CurrentLibrary, shown: Shown = "") -> Response:
-    cleared = clear_tray(library)
+def clear(request: Request, library: CurrentLibrary, by: Judge, shown: Shown = "") -> Response:
+    cleared = clear_tray(library, by=by)
     return _panel(request, library, shown, verb="Cleared", done=cleared, change=cleared.change)
 
 
 @router.post("/tray/undo")
 def undo_change(
-    request: Request, library: CurrentLibrary, change: Annotated[int, Form()], shown: Shown = ""
+    request: Request, library: CurrentLibrary, by: Judge, change: Annotated[int, Form()], shown: Shown = ""
 ) -> Response:
-    undo(library, TRAY, change)
+    undo(library, TRAY, change, by=by)
     return _panel(request, library, shown)
 
 

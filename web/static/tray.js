@@ -74,7 +74,7 @@
   addEventListener("pageshow", showConfirmed); // browsers restore tick boxes by position on Back
   document.addEventListener("visibilitychange", () => document.hidden || htmx.trigger(document.body, "tab-shown"));
 
-  // A file dropped anywhere goes to the form for adding examples.
+  // A file dropped anywhere is previewed as a list of examples.
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   document.addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
   document.addEventListener("drop", (event) => {
@@ -82,13 +82,14 @@
     if (!form || !hasFiles(event)) return;
     event.preventDefault();
     form.closest("details").open = true;
+    form.reset();
     form.elements.file.files = event.dataTransfer.files;
-    form.querySelector("button").focus();
+    form.requestSubmit();
   });
 
-  document.addEventListener("htmx:afterRequest", ({ detail }) => {
-    if (detail.elt.id !== "add-examples" || !detail.successful) return;
-    detail.elt.reset();
-    detail.elt.closest("details").open = false;
+  document.addEventListener("examples-added", () => {
+    const form = document.getElementById("add-examples");
+    form.reset();
+    form.closest("details").open = false;
   });
 })();

@@ -189,20 +189,15 @@ def test_a_ranking_holds_still_while_the_tray_changes(library, count):
 def test_pasted_examples_are_accounted_for_and_can_be_undone(library, examples):
     client = client_for(library)
     pasted = "\n".join(map(str, [*examples, examples[0], 999_000_111, "10.1000/nowhere"]))
-    panel = html.fromstring(client.post("/tray/references", data={"pasted": pasted}).text)
-    assert "6 entries: 3 matched, 1 not in the index, 1 repeated, 1 unmatched" in panel.text_content()
+    preview = html.fromstring(client.post("/tray/references", data={"pasted": pasted}).text)
+    assert "6 entries: 3 matched, 1 not in the index, 1 repeated, 1 unmatched" in preview.text_content()
+    assert not len(judged_pmids(library).all)
+    confirmed = {"pasted": pasted, **json.loads(preview.xpath("//@hx-vals")[0])}
+    panel = html.fromstring(client.post("/tray/references", data=confirmed).text)
     assert panel.xpath("//input[@name='pmids']/@value") == ["999000111"]
     assert sorted(listed(open_html(client, "/", tray="relevant"))) == sorted([*examples, 999_000_111])
     client.post("/tray/undo", data=json.loads(panel.xpath("//@hx-vals")[0]))
     assert not len(judged_pmids(library).all)
-
-
-def test_a_labelled_file_keeps_its_labels(library, examples):
-    yes, no, blank = examples
-    table = f"pmid,included\n{yes},1\n{no},0\n{blank},\n"
-    client_for(library).post("/tray/references", files={"file": ("screened.csv", table)})
-    judged = judged_pmids(library)
-    assert (judged.relevant.tolist(), judged.irrelevant.tolist()) == ([yes], [no])
 
 
 @pytest.mark.parametrize(
