@@ -16,6 +16,11 @@ from ranker.models.model import Model
 from ranker.models.mscanner import MIN_GAIN_RATIO, MScannerModel, Smoothing
 from ranker.ranking.rank import ModelName, RankOptions, train
 
+_MODELS = {
+    "default": RankOptions(),
+    "default, first stage alone": RankOptions(second_stage=None),
+    "mscanner": RankOptions(model=ModelName.MSCANNER),
+}
 _TYPE_SETS = ("WMQIA", "MQI", "W", "M", "Q", "I", "A")
 _SELECTIONS = (
     *(Selection(records=count) for count in (0, 1, 2, 3, 4, 8)),
@@ -82,7 +87,7 @@ class Validator:
 
     def compare(self, aspect: Aspect, options: RankOptions) -> Comparison:
         if aspect is Aspect.MODELS:
-            outcomes = [self._outcome(name, self.scores(RankOptions(model=name))) for name in ModelName]
+            outcomes = [self._outcome(name, self.scores(model)) for name, model in _MODELS.items()]
             return Comparison(aspect.value, "", outcomes)
         if aspect is Aspect.TYPES and options.model is ModelName.DEFAULT:
             kinds = Stream.DEFAULT.types
@@ -106,7 +111,7 @@ class Validator:
     def _outcome(self, name: str, scores: Floats, model: MScannerModel | None = None) -> Outcome:
         sweep = Sweep.of(self._study.labels, scores)
         return Outcome(
-            str(name),
+            name,
             sweep.roc_area(),
             sweep.roc_standard_error(),
             sweep.average_precision(),

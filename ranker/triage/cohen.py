@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.svm import LinearSVC
 
 from ranker.evaluation.measures import Floats
 from ranker.triage.lesson import Lesson, Scorer, undecided
@@ -25,6 +24,8 @@ def naive_bayes(lesson: Lesson) -> Scorer:
 
 def cost_svm(lesson: Lesson) -> Scorer:
     """A linear SVM in which a missed record costs more, with SVMlight's default C."""
+    from sklearn.svm import LinearSVC  # slow to import
+
     binary = _selected(lesson)
     rows = binary(lesson.counts)
     if not rows.nnz:

@@ -6,9 +6,6 @@ odds weights and trees need hundreds, and then do better.
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
-from sklearn.ensemble import GradientBoostingClassifier
-from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 
 from ranker.evaluation.measures import Floats
 from ranker.triage.lesson import Lesson, Scorer, undecided
@@ -32,6 +29,8 @@ def odds_svm(lesson: Lesson) -> Scorer:
 
 def boosted_trees(lesson: Lesson) -> Scorer:
     """Small trees on the strongest features, which learn what a sum cannot: "this, unless also that"."""
+    from sklearn.ensemble import GradientBoostingClassifier  # slow to import
+
     columns = lesson.significant()[:TREE_FEATURES]
     if not len(columns):
         return undecided
@@ -48,6 +47,9 @@ def boosted_trees(lesson: Lesson) -> Scorer:
 
 
 def _weighted_svm(lesson: Lesson, weights: Floats) -> Scorer:
+    from sklearn.preprocessing import normalize  # slow to import
+    from sklearn.svm import LinearSVC
+
     columns = lesson.learnable()
     if not len(columns):
         return undecided
