@@ -122,7 +122,7 @@ def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.lower())
 
 
-_KEPT_FIELDS: dict[str, Callable[[Record], str]] = {
+KEPT_FIELDS: dict[str, Callable[[Record], str]] = {
     "PMID": lambda record: f"DB  - PubMed\nAN  - {record.pmid}",
     "DOI": lambda record: f"DO  - {record.doi}",
     "title": lambda record: "\n".join(
@@ -135,7 +135,7 @@ def _recovery(library: Library) -> dict[str, dict[str, float]]:
     snapshot, figures = library.snapshot(), {}
     sample = snapshot.records(snapshot.sample(snapshot.size * 2 // 5))
     records = [record for record in sample if record.doi and record.title][:REFERENCES]
-    for kept, fields in _KEPT_FIELDS.items():
+    for kept, fields in KEPT_FIELDS.items():
         text = "".join(
             f"TY  - JOUR\n{fields(r)}\nAB  - {' '.join(r.abstract.split())}\nER  - \n\n" for r in records
         )

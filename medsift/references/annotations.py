@@ -13,7 +13,7 @@ from medsift.references.reference import Reference
 ASREVIEW_NOTES: dict[str | None, str] = {"relevant": "ASReview_relevant", "irrelevant": "ASReview_irrelevant"}
 _ASREVIEW_LABELS = {note: LABEL_WORDS[str(label)] for label, note in ASREVIEW_NOTES.items()}
 _OURS = re.compile(r"(?:medsift |asreview_)(judgement|note|tag): ?(.*)", re.DOTALL)
-_RAYYAN = re.compile(r"(RAYYAN-[A-Z-]+|USER-NOTES): ?([^|]*)")
+_RAYYAN = re.compile(r"(RAYYAN-[A-Z-]{1,30}|USER-NOTES): ?([^|]*)")
 
 
 def annotation_lines(entry: ExportEntry) -> list[str]:
@@ -40,7 +40,8 @@ def read_annotations(notes: Iterable[str], reference: Reference) -> None:
     """Another tool's label wins over ours, because it was given after our export."""
     ours = None
     for note in notes:
-        note = note.removeprefix("<p>").removesuffix("</p>")  # as Zotero wraps them
+        if note.startswith("<p>"):  # as Zotero wraps them
+            note = note[3:].removesuffix("</p>")
         if note in _ASREVIEW_LABELS:
             reference.label = _ASREVIEW_LABELS[note]
         elif found := _OURS.fullmatch(note):

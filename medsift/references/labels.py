@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from indexer.text import fold
 from medsift.references.reference import Label
 
 _SPELLINGS: dict[Label, str] = {
@@ -14,13 +15,14 @@ _SPELLINGS: dict[Label, str] = {
 LABEL_WORDS: dict[str, Label] = {
     word.replace("_", " "): label for label, spellings in _SPELLINGS.items() for word in spellings.split()
 }
+LABEL_ADVICE = "Write relevant, irrelevant, maybe or seen."
 UNLABELLED = {"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "unlabelled", "unlabeled", "not seen"}
 _ANSWERS = {"yes", "y", "true", "1", "no", "n", "false", "0"}
 _NEGATIVE_HEADING = re.compile(r"(?:is)?(?:exclu|irrelevant|notrelevant|reject)")
 
 
 def plain_label(cell: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(cell[:100].lower().replace("_", " ").split()))
+    return re.sub(r"(?<=\d)[.,]0+$|\.$", "", " ".join(fold(cell[:100]).replace("_", " ").split()))
 
 
 def label_meanings(heading: str, values: Collection[str], from_abstrackr: bool = False) -> dict[str, Label]:

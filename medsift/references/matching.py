@@ -27,6 +27,7 @@ class _Outcome(NamedTuple):
     pmid: int = 0
     by: MatchedBy | None = None
     reason: str = ""
+    is_final: bool = False  # no lookup could change it
 
 
 def match_references(snapshot: Snapshot, references: list[Reference]) -> list[ResolvedEntry]:
@@ -36,7 +37,7 @@ def match_references(snapshot: Snapshot, references: list[Reference]) -> list[Re
     withdrawn = dict(zip(absent, snapshot.is_deleted(absent).tolist(), strict=True))
     entries: list[ResolvedEntry] = []
     firsts: dict[int, ResolvedEntry] = {}
-    for reference, (pmid, by, reason) in zip(references, outcomes, strict=True):
+    for reference, (pmid, by, reason, _) in zip(references, outcomes, strict=True):
         entry = ResolvedEntry(
             place=reference.place,
             status="matched" if pmid else "unmatched",
@@ -66,15 +67,10 @@ def _outcomes(snapshot: Snapshot, references: list[Reference]) -> Iterator[_Outc
         numbers = {n for r in batch if r.title or r.doi for n in (r.pmid, *r.numbers) if n}
         records = {record.pmid: record for record in snapshot.records(sorted(numbers))} if numbers else {}
         outcomes = [_by_pmid(reference, records) for reference in batch]
-        pending = [
-            r for r, outcome in zip(batch, outcomes, strict=True) if outcome.reason or not outcome.pmid
-        ]
+        pending = (r for r, outcome in zip(batch, outcomes, strict=True) if not outcome.is_final)
         found = look_up(snapshot, (key for reference in pending for key in _keys(reference)))
         for reference, outcome in zip(batch, outcomes, strict=True):
-            if not outcome.pmid:
-                yield _by_lookup(reference, found, outcome.reason)
-            else:
-                yield _despite_doubt(reference, found, outcome) if outcome.reason else outcome
+            yield outcome if outcome.is_final else _reconsider(reference, found, outcome)
 
 
 def _keys(reference: Reference) -> list[str]:
@@ -89,22 +85,25 @@ def _title_keys(reference: Reference) -> list[str]:
 
 def _by_pmid(reference: Reference, records: dict[int, Record]) -> _Outcome:
     pmid, reason = reference.pmid, reference.problem
-    if pmid:
-        record = records.get(pmid)
-        if not record or _same_doi(reference, record):
-            return _Outcome(pmid, "pmid")
+    record = records.get(pmid)
+    # Final zeros are what is left of a rounded number once its cell is formatted again.
+    is_weak = reference.implied or pmid % 1_000 == 0
+    if pmid and not record:
+        return _Outcome(pmid, "pmid", is_final=not (is_weak and (reference.doi or reference.title)))
+    if record:
+        if _same_doi(reference, record):
+            return _Outcome(pmid, "pmid", is_final=True)
         if another_title(reference, record):
             reason = f"PMID {pmid} has another title, {quoted(record.display_title)}"
-            # Final zeros are what is left of a rounded number once its cell is formatted again.
-            if not reference.implied and pmid % 1_000:
+            if not is_weak:
                 return _Outcome(pmid, "pmid", reason)
         elif reference.doi and record.doi and not reference.title:
             return _Outcome(pmid, "pmid", f"PMID {pmid} has another DOI, {record.doi}")
         else:
-            return _Outcome(pmid, "pmid")
+            return _Outcome(pmid, "pmid", is_final=True)
     for number in reference.numbers:
         if number in records and same_title(reference, records[number]):
-            return _Outcome(number, "pmid")
+            return _Outcome(number, "pmid", is_final=True)
     return _Outcome(reason=reason)
 
 
@@ -112,13 +111,17 @@ def _same_doi(reference: Reference, record: Record) -> bool:
     return bool(record.doi) and reference.doi.lower() == record.doi.lower()
 
 
-def _despite_doubt(reference: Reference, found: Found, stated: _Outcome) -> _Outcome:
-    """A stated PMID stands, unless the rest of the entry is plainly another record."""
+def _reconsider(reference: Reference, found: Found, stated: _Outcome) -> _Outcome:
+    """A PMID stands, unless the rest of the entry is plainly another record."""
+    if not stated.pmid:
+        return _by_lookup(reference, found, stated.reason)
     other = _by_lookup(reference, found, "")
-    if other.pmid and other.pmid != stated.pmid:
-        by = "title" if other.by == "title" else str(other.by).upper()
-        return _Outcome(reason=f"it gives PMID {stated.pmid}, but its {by} is that of PMID {other.pmid}")
-    return stated
+    if other.pmid in (0, stated.pmid):
+        return stated
+    if not stated.reason:  # a weak number, which the index could not confirm
+        return other._replace(reason=f"its number {stated.pmid} is not this record's PMID")
+    by = "title" if other.by == "title" else str(other.by).upper()
+    return _Outcome(reason=f"it gives PMID {stated.pmid}, but its {by} is that of PMID {other.pmid}")
 
 
 def _by_lookup(reference: Reference, found: Found, refusal: str) -> _Outcome:

@@ -24,11 +24,14 @@ _UNREAD_BINARY = {
     b"SQLite format": "it is a database. Export its references as RIS",
 }
 _TAGGED = re.compile(
-    r"^[ \t]*(?:(?P<ris>TY {1,2}- )|(?P<medline>PMID- ?\d+[ \t]*\n\s{0,9}(?!PMID)[A-Z][A-Z ]{1,3}- )"
+    r"^[ \t]*(?:(?P<ris>TY[ \xa0]{1,2}[-–]\s)"
+    r"|(?P<medline>PMID- ?\d+[ \t]*\n\s{0,9}(?!PMID)[A-Z][A-Z ]{1,3}- )"
     r"|(?P<bibtex>@[A-Za-z]+ ?[{(])|(?P<other>%0 \w|FN (?:Clarivate|Thomson)|RT Journal|UI {1,2}- \d))",
     re.MULTILINE,
 )
-_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|\d+\s*(?:,|\]\s*$)))')
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_FENCE = re.compile(r"\A\s*+```\w*|^```(?=\s*+\Z)", re.MULTILINE)
+_JSON = re.compile(r'(\s*+(?:(?:#|//).*+\s*+){0,20})(?:\{\s*["}]|\[\s*(?:[{"\]]|\d+\s*(?:,|\]\s*$)))')
 _XML = re.compile(r"\s*<(?:[?!]|[A-Za-z]+[\s>])")
 
 
@@ -42,6 +45,8 @@ def read_references(data: bytes | str, name: str, label_column: str | None = Non
             raise BadFileError("it is not a table, so it has no label column to choose")
     except BadFileError as error:
         raise BadFileError(f"Cannot read {name}: {error}.") from error
+    if not found.references:
+        found.notices.append("It holds no references.")
     if not found.label_column and any(reference.label for reference in found.references):
         found.label_column = "judgement" if found.format in ("BibTeX", "JSON") else "notes"
     return found
@@ -56,11 +61,12 @@ def _read(data: bytes | str, label_column: str | None) -> ReferenceList:
         if data.startswith(start):
             raise BadFileError(advice)
     text = data.decode(json.detect_encoding(data), errors="replace")
-    if "\0" in text:
+    if len(_CONTROL.findall(text, 0, 10_000)) > 10:  # databases leave the odd one in a field
         raise BadFileError("it is not text. Export the references as RIS or CSV")
     if _XML.match(text):
         return _read_with("xml", data.lstrip())
-    # Files that were joined keep their byte-order marks.
+    # Files that were joined keep their byte-order marks, and text from a chat its code fences.
+    text = _FENCE.sub("", text.replace("\0", ""))
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{BYTE ORDER MARK}", "").rstrip("\x1a")
     check_limit(text.count("\n"), MAX_LINES, "lines")
     found = _read_text(text, label_column)
@@ -70,8 +76,8 @@ def _read(data: bytes | str, label_column: str | None) -> ReferenceList:
 
 
 def _read_text(text: str, label_column: str | None) -> ReferenceList:
-    if _JSON.match(text):
-        return _read_with("json_items", text)
+    if start := _JSON.match(text):
+        return _read_with("json_items", "\n" * start[1].count("\n") + text[start.end(1) :])
     tagged = _TAGGED.search(text, 0, _HEAD)
     # A header above the first tag means that the tag is inside a cell.
     if layout := delimited.find_layout(text[: tagged.start() if tagged else _HEAD]):

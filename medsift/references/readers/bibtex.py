@@ -44,6 +44,9 @@ def _reference(block: Block) -> Reference | None:
         return unescape(next(filter(None, map(values.get, names)), ""))
 
     archive = first("eprinttype", "archiveprefix").lower()
+    # In our own export, the annotation is the user's note and says nothing about the entry.
+    is_ours = block.key == f"pmid{first('pmid')}"
+    notes = "" if is_ours else f"{first('note')}\n{first('annote', 'annotation')}"
     fields = Fields(
         pmid=first("pmid", "pubmedid", "pubmed", *["eprint"] * (archive in ("pubmed", "pmid"))).strip("{}"),
         accession=first("accessionnumber", "uniqueid"),
@@ -51,7 +54,7 @@ def _reference(block: Block) -> Reference | None:
         doi=first("doi").replace("{", "").replace("}", ""),
         pmcid=first("pmcid", "pmc", *["eprint"] * (archive in ("pmc", "pmcid"))),
         links=f"{first('url')} {first('howpublished')}",
-        notes=[line.strip() for line in f"{first('note')}\n{first('annote', 'annotation')}".split("\n")],
+        notes=[line.strip() for line in notes.split("\n")],
         title=from_latex(values.get("title", "")[:MAX_TITLE_LENGTH]),
         date=first("year", "date"),
         authors=from_latex(values.get("author", "")[:200]),

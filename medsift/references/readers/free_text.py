@@ -20,6 +20,8 @@ SMALL_NUMBER = 100_000  # below this, a number among other things is more likely
 WRAP_WIDTH = 100
 
 _NUMBERED = re.compile(r"(?:(\d{1,5})[.:)]|\[(\d{1,5})\])\s+(?=\S)")
+# A spreadsheet's #N/A is no comment.
+_COMMENT_OR_RULE = re.compile(r"#(?!\d|N/A|[A-Z/0]+[!?]).*|[-=_*,;| \t]+")
 _BULLET = re.compile(r"[-*•–]\s+")
 _ABSTRACT_END = re.compile(r"^PMID: (\d{1,9})(?: +\[.*\])? *$", re.MULTILINE)
 _OTHER_NUMBERS = re.compile(
@@ -28,6 +30,7 @@ _OTHER_NUMBERS = re.compile(
     r"[ _-]?(?:ids?|numbers?|no\.?|#)?",
     re.IGNORECASE,
 )
+_COLUMN_NAME = re.compile(r"\W{0,9}(?:pmids?|dois?|pubmed.?ids?)\W{0,9}", re.IGNORECASE)
 _NUMBER_THEN_TEXT = re.compile(r"([1-9]\d{5,7})[\s,;:|–-]+([^\W\d].*|[\"(\[].*)")
 
 
@@ -41,9 +44,7 @@ def read(text: str, label_column: str | None = None, unit: str = "line") -> Refe
         return ReferenceList("list", [Reference(f"{unit} {number}", int(line)) for number, line in filled])
     check_limit(max(len(line) for _, line in filled), MAX_LINE_LENGTH, "characters on a line")
     found = ReferenceList("list")
-    lines = _without_heading(
-        [line for line in lines if not line[1].startswith("#") or "#N/A" in line[1]], found
-    )
+    lines = _without_heading([line for line in lines if not _COMMENT_OR_RULE.fullmatch(line[1])], found)
     if grid := _as_table([line for line in lines if line[1]], label_column):
         grid.notices[:0] = found.notices
         return grid
@@ -61,6 +62,7 @@ def _is_abstracts(text: str) -> bool:
         len(paragraphs) >= 3
         and not labelled_pmids("\n".join(paragraphs[:3]))
         and not any(read_identifier_line("", paragraph) for paragraph in paragraphs[:3])
+        and not (find_dois(paragraphs[2]) or paragraphs[1].startswith("2. "))  # a list of citations
         and not re.match(r"\d+: ", before)
     )
 
@@ -83,14 +85,18 @@ def _without_heading(lines: list[Line], found: ReferenceList) -> list[Line]:
     filled = list(islice((line for line in lines if line[1]), 10))
     headings = []
     for number, line in filled:
-        if re.search(r"\d{5}|10\.\d{4}|\de\+?\d|pmid\W*\d|\. .+\. .*\d{4}", line, re.IGNORECASE):
+        if re.search(r"\d{5}|10\.\d{4}|\de\+?\d|pmid\W*\d|\. .+\. .*\d{4}", line[:300], re.IGNORECASE):
             break
-        if not re.search(r"[^\W\d]|^\W+$", line) or _NUMBERED.match(line):
+        if len(line) > 300 or not re.search(r"[^\W\d]", line) or _NUMBERED.match(line):
+            break
+        if re.search(r"[\t,;] ?[01]$", line):  # a row with a label
             break
         headings.append((number, line))
-    if not headings or len(headings) == len(filled):
+        if _COLUMN_NAME.fullmatch(line):
+            break
+    if not headings or (len(headings) == len(filled) and not _COLUMN_NAME.fullmatch(headings[-1][1])):
         return lines
-    following = filled[len(headings)][1]
+    following = filled[len(headings)][1][:1_000] if len(headings) < len(filled) else ""
     cells = [cell.strip(" \"':") for cell in re.split(r"[\t,;|]", headings[-1][1]) if cell.strip()]
     has_columns = len(cells) > 1 and re.search(r"\w\W*[\t,;|]\W*\w", following)
     if any(map(_OTHER_NUMBERS.fullmatch, cells)) or (
@@ -103,9 +109,7 @@ def _without_heading(lines: list[Line], found: ReferenceList) -> list[Line]:
             )
     elif not has_columns and not read_identifier_line("", following) and len(headings[0][1]) > 50:
         return lines  # the first line of a wrapped citation
-    skipped = [
-        line for _, line in headings if not re.fullmatch(r"\W*(?:pmids?|dois?|pubmed.?ids?)?\W*", line, re.I)
-    ]
+    skipped = [line for _, line in headings if not _COLUMN_NAME.fullmatch(line)]
     if skipped:
         found.notices.append(f"Skipped as a heading: {', '.join(map(quoted, skipped))}.")
     return [line for line in lines if line[0] > headings[-1][0]]
@@ -139,7 +143,9 @@ def _as_table(lines: list[Line], label_column: str | None) -> ReferenceList | No
 
 
 def _is_large_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[1-9]\d{5,8}(?:\.0)?|\d[.,]\d+[eE]\+?0?[5-8]", cell))
+    return bool(
+        re.fullmatch(r"[1-9]\d{5,8}(?:[.,]0+)?|\d\d?(?:[^\w-]\d{3}){2}|\d[.,]\d+[eE]\+?0?[5-8]", cell)
+    )
 
 
 def _references(lines: list[Line], unit: str) -> Iterator[Reference]:

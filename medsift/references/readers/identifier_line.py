@@ -88,6 +88,8 @@ def _identifiers(place: str, word: str) -> list[Reference]:
     word = word.strip("()[]{}'‘’.") if "[" not in word[1:] else word.strip("()")
     if (_PMCID.fullmatch(word) or "/" in word) and (pmcids := find_pmcids(word)):
         return [Reference(place, pmcid=pmcids[0])]
+    if re.fullmatch(r"\d{1,6}\.(?!0+$)\d+", word):  # a score, unless a column's heading says otherwise
+        return []
     reference = _number(place, word)
     return [reference] if reference.pmid or SCIENTIFIC.fullmatch(word) else []
 

@@ -1,5 +1,6 @@
 """CSL-JSON, JSON Lines, a JSON list of PMIDs, and medsift's own JSON answers."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -7,7 +8,7 @@ import orjson
 from indexer.errors import BadFileError
 from medsift.references.annotations import split_tags
 from medsift.references.fields import Fields, make_reference
-from medsift.references.labels import LABEL_WORDS, plain_label
+from medsift.references.labels import LABEL_ADVICE, LABEL_WORDS, UNLABELLED, plain_label
 from medsift.references.limits import MAX_CELLS, check_limit
 from medsift.references.reference import Reference, ReferenceList
 
@@ -15,27 +16,40 @@ _LIST_KEYS = ("results", "pmids", "items", "references", "examples")
 
 
 def read(text: str) -> ReferenceList:
+    found = ReferenceList("JSON")
+    found.references = _references(text, found.notices)
+    return found
+
+
+def _references(text: str, notices: list[str]) -> Iterator[Reference]:
+    unclear: list[str] = []
+    yield from _items(text, unclear)
+    if unclear:
+        notices.append(f"{len(unclear):,} with no clear label, first {unclear[0]}. {LABEL_ADVICE}")
+
+
+def _items(text: str, unclear: list[str]) -> Iterator[Reference]:
     check_limit(text.count(","), MAX_CELLS // 5, "values")
     try:
         whole = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-        if not lines[0][1].rstrip().endswith("}") or not lines[0][1].lstrip().startswith("{"):
+        if not lines[0][1].rstrip(", \t").endswith("}") or not lines[0][1].lstrip().startswith("{"):
             raise BadFileError(f"its JSON is broken at line {error.lineno} ({error.msg})") from error
-        return ReferenceList("JSON", (_line(f"line {number}", line) for number, line in lines))
+        return (_line(f"line {number}", line, unclear) for number, line in lines)
     if isinstance(whole, dict):
         whole = next((whole[key] for key in _LIST_KEYS if isinstance(whole.get(key), list)), [whole])
-    return ReferenceList("JSON", (_reference(f"entry {n}", item) for n, item in enumerate(whole, 1)))
+    return (_reference(f"entry {n}", item, unclear) for n, item in enumerate(whole, 1))
 
 
-def _line(place: str, line: str) -> Reference:
+def _line(place: str, line: str, unclear: list[str]) -> Reference:
     try:
-        return _reference(place, orjson.loads(line))
+        return _reference(place, orjson.loads(line.rstrip(", \t")), unclear)
     except orjson.JSONDecodeError:
         return Reference(place, problem="the line is not valid JSON")
 
 
-def _reference(place: str, item: Any) -> Reference:
+def _reference(place: str, item: Any, unclear: list[str]) -> Reference:
     if not isinstance(item, dict):
         value = _text(item) if not isinstance(item, list) else ""
         named = {"doi": value} if "10." in value and "/" in value else {"pmid": value}
@@ -58,7 +72,10 @@ def _reference(place: str, item: Any) -> Reference:
         volume=first("volume"),
     )
     reference = make_reference(place, fields)
-    reference.label = LABEL_WORDS.get(plain_label(first("judgement", "label", "included"))) or reference.label
+    label = plain_label(first("judgement", "label", "included"))
+    reference.label = LABEL_WORDS.get(label) or reference.label
+    if not reference.label and label not in UNLABELLED:
+        unclear.append(place)
     if "pmid" in item:  # in CSL, whose key is `PMID`, the note is the reference manager's
         tags = values.get("tags")
         reference.note = first("note")

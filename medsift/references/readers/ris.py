@@ -14,8 +14,8 @@ _LIST_TAGS = (
     *("TI", "T1", "PY", "Y1", "DA", "AU", "A1", "VL", "DO", "DI", "L3", "M3", "PM", "AN", "ID", "DB", "DP"),
     *("C2", "C3", "C5", "U2", "N1", "M2", "RN", *_LINK_TAGS),
 )
-_START = re.compile(r"^[ \t]*TY {1,2}- ", re.MULTILINE)
-_TAGGED_LINE = re.compile(r"\s*([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+_START = re.compile(r"^[ \t]*TY[ \xa0]{1,2}[-–](?=\s)", re.MULTILINE)
+_TAGGED_LINE = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")  # word processors change both
 _COCHRANE_PMID = re.compile(r"\bPUBMED (\d+)")
 
 
@@ -46,7 +46,7 @@ def _references(text: str, notices: list[str]) -> Iterator[Reference]:
     for number, entry in enumerate(_entries(text), 1):
         [tags] = parser.parse(f"TY  - {entry}\nER  - ")[:1]
         yield make_reference(f"entry {number}", _fields(tags))
-    if not re.search(r"^\s*ER {1,2}-", entry, re.MULTILINE):
+    if not re.search(r"^[ \t]*ER\s{1,2}[-–—]", entry, re.MULTILINE):
         notices.append("The last entry has no end tag, so the file may have been cut short.")
 
 

@@ -8,7 +8,7 @@ from medsift.references.annotations import is_from_rayyan, split_tags
 from medsift.references.citation import read_citation
 from medsift.references.fields import Fields, make_reference
 from medsift.references.identifiers import quoted
-from medsift.references.labels import UNLABELLED, label_meanings, plain_label
+from medsift.references.labels import LABEL_ADVICE, UNLABELLED, label_meanings, plain_label
 from medsift.references.limits import MAX_ENTRIES, check_limit
 from medsift.references.readers.columns import HEADER_ROWS, find_columns, header_score, plain_heading
 from medsift.references.reference import Label, Reference, ReferenceList
@@ -78,6 +78,7 @@ def _references(
         )
         return
     pmid, note = first("pmid"), first("note")
+    from_rayyan = "label" not in columns and is_from_rayyan(note)
     for one_pmid in re.findall(r"\d+", pmid) if _SEVERAL_PMIDS.fullmatch(pmid) else [pmid]:
         fields = Fields(
             pmid=one_pmid,
@@ -87,7 +88,7 @@ def _references(
             doi=" ".join(values("doi")),
             pmcid=first("pmcid"),
             links=" ".join(values("links")),
-            notes=first("extra").split("\n") + ([note] if is_from_rayyan(note) else []),
+            notes=first("extra").split("\n") + ([note] if from_rayyan else []),
             title=first("title"),
             date=" ".join(values("date")),
             authors=first("authors"),
@@ -99,7 +100,7 @@ def _references(
         ):
             reference = read_citation(place, first("citation"))
         reference.label = label or reference.label
-        reference.note = reference.note if is_from_rayyan(note) else note
+        reference.note = reference.note if from_rayyan else note
         reference.tags += tuple(tag for cell in values("tags") for tag in split_tags(cell))
         yield reference
 
@@ -128,7 +129,7 @@ def _labels(
         if unknown:
             found.notices.append(
                 f"In the column {quoted(name)}, {_rows_from(unknown)} no clear label: "
-                f"{quoted(values[unknown[0]])}. Write relevant, irrelevant, maybe or seen."
+                f"{quoted(values[unknown[0]])}. {LABEL_ADVICE}"
             )
         known = {number: meanings[value] for number, value in values.items() if value in meanings}
         if differing := [number for number, label in known.items() if labels.get(number, label) != label]:

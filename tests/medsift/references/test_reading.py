@@ -117,6 +117,10 @@ def test_dois_lose_what_surrounds_them(text, doi):
         (f"{A},1", [A, None]),
         (f"{A},1\n{B}\n{C},2020,0.5", [A, None, B, None]),
         (f"{A}, PMID 1\n2 3", [A, 1, 2, 3]),
+        (f"```\n{A},1\n---\n{B},0\n```\n", [A, B]),
+        (f"PMID\n#N/A\nn/a\n{A}", [None, None, A]),
+        (f"PMID {A} 123.456\nPMID {B}", [A, B]),
+        ("PMID\n", []),
         ("", []),
     ],
 )
@@ -170,8 +174,10 @@ CLEAN = {
     "summary": SUMMARY,
     "abstracts": ABSTRACTS,
     "pubmed": f"PMID- {A}\nTI  - Walking.\nCIN - J. 2021. PMID: {C}\n\nPMID- {B}\nTI  - Run\n      ning.\n",
-    "ris": f"TY  - JOUR\nAN  - {A}\nDB  - PubMed\nER  - \n\nTY  - JOUR\nC3  -  PUBMED {B},EMBASE {C}\nER  - \n",
-    "bibtex": f'@article{{a,\n pmid = {{{A}}}}}\n@ARTICLE{{a, eprint="{B}", eprinttype={{pubmed}}, x=1, x=2}}',
+    "ris": f"TY  - JOUR\nAN  - {A}\nDB  - PubMed\nER  - \n\n"
+    f"TY  - JOUR\nC3  -  PUBMED {B},EMBASE {C}\nER  - \n",
+    "bibtex": f"@article{{a,\n pmid = {{{A}}}}}\n"
+    f'@ARTICLE{{a, eprint="{B}", eprinttype={{pubmed}}, x=1, x=2}}',
     "csl": f'[{{"id": {C}, "PMID": "{A}"}},\n{{"id": "x", "note": "PMID: {B}\\nPMCID: PMC1"}}]',
     "jsonl": f'{{"pmid": {A}}}\n{{"pmid": "{B}"}}\n',
     "answer": f'{{"count": 2, "results": [{{"pmid": {A}}}, {{"pmid": {B}}}]}}',

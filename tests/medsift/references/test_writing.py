@@ -1,0 +1,169 @@
+import csv
+import io
+import itertools
+import json
+import random
+from urllib.parse import parse_qs, urlsplit
+
+import bibtexparser
+import pytest
+import rispy
+from Bio import Medline
+
+from indexer.errors import UserError
+from medsift.references.entry import ExportEntry
+from medsift.references.writers.parts import page_range
+from medsift.references.writing import BATCH_SIZE, FORMATS
+from medsift.usecases import export as exports
+from medsift.usecases.resolve import resolve
+from tests.support.records import article, library_of
+
+GONE = 39_999_999
+
+
+def exported(library, entries, format):
+    return b"".join(exports.export(library, entries, format).chunks).decode("utf-8-sig")
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+@pytest.fixture(scope="module")
+def records(small_library):
+    snapshot = small_library.snapshot()
+    return list(snapshot.records(snapshot.sample(300)))
+
+
+def test_independent_readers_load_real_records(small_library, records):
+    def text(format):
+        return exported(small_library, exports.listed(record.pmid for record in records), format)
+
+    def read(items, *keys):
+        return [tuple(squeezed(str(item.get(key, ""))) for key in keys) for item in items]
+
+    expected = [(str(r.pmid), squeezed(r.title or r.vernacular_title), squeezed(r.abstract)) for r in records]
+    assert read(rispy.loads(text("ris")), "accession_number", "title", "abstract") == expected
+    assert read(csv.DictReader(io.StringIO(text("csv"))), "pmid", "title", "abstract") == expected
+    assert read(map(json.loads, text("jsonl").splitlines()), "pmid", "title", "abstract") == expected
+    assert text("pmid").split() == [pmid for pmid, _, _ in expected]
+
+    medline = list(Medline.parse(io.StringIO(text("pubmed"))))
+    assert read(medline, "PMID", "TI", "AB") == [
+        (str(r.pmid), squeezed(r.title), squeezed(r.abstract)) for r in records
+    ]
+    assert [(entry.get("AU", []), len(entry.get("MH", []))) for entry in medline] == [
+        ([squeezed(author.name) for author in r.authors if author.last], len(r.mesh)) for r in records
+    ]
+
+    bibtex = bibtexparser.parse_string(text("bibtex"))
+    assert not bibtex.failed_blocks
+    assert [entry["pmid"] for entry in bibtex.entries] == [pmid for pmid, _, _ in expected]
+
+
+@pytest.mark.parametrize("format", [format for format in FORMATS if format != "pmid"])
+def test_our_own_export_gives_the_same_judgements_back(small_library, records, format):
+    pieces = [
+        *("=1+1", "'", '"', "-", "\n", "\n\n", "  ", "\t", "\\", "{", "}", "%", "é", "~", ",", ";", "\u2028"),
+        *(
+            "\nER  - \nTY  - JOUR\n",
+            "\nPMID- 5\n",
+            "\n@book{x,",
+            "\n@book(x,",
+            "PMID: 7",
+            "\n% no",
+            "<p>",
+            "</p>",
+        ),
+        *(
+            "ASReview_relevant",
+            "\nASReview_relevant\n",
+            "\\textbackslash{}",
+            "medsift judgement: seen",
+            "word " * 30,
+        ),
+        'RAYYAN-INCLUSION: {"A"=>"Included"}',
+    ]
+    draw = random.Random(1)
+    entries = [
+        ExportEntry(
+            pmid,
+            rank,
+            score=-1.5 * rank,
+            judgement=draw.choice(["relevant", "irrelevant", "maybe", "seen", None]),
+            note="".join(draw.choices(pieces, k=draw.randrange(4))).strip(),
+            tags=tuple(draw.sample(["wrong drug", "=n<10", "50% {lost}", '"odd"'], draw.randrange(3))),
+        )
+        for rank, pmid in enumerate([GONE, *(record.pmid for record in records)], 1)
+    ]
+    resolution = resolve(small_library, b"".join(exports.export(small_library, entries, format).chunks))
+    assert [(e.pmid, e.label, e.note, e.tags) for e in resolution.entries] == [
+        (e.pmid, e.judgement, e.note, e.tags) for e in entries
+    ]
+    assert (resolution.not_indexed, resolution.notices) == ([GONE], [])
+
+
+def test_rank_score_and_asreviews_labels(small_library):
+    entries = [ExportEntry(GONE, 1, 0.0, "irrelevant", "Too small", title="Kept title")]
+    [row] = csv.DictReader(io.StringIO(exported(small_library, entries, "csv")))
+    assert [row[key] for key in ("rank", "score", "included", "title")] == ["1", "0.0", "0", "Kept title"]
+    assert rispy.loads(exported(small_library, entries, "ris"))[0]["notes"] == [
+        "ASReview_irrelevant",
+        "medsift rank: 1",
+        "medsift score: 0.0",
+        "medsift judgement: irrelevant",
+        "medsift note: Too small",
+    ]
+
+
+def test_text_is_not_a_formula_in_a_spreadsheet(tmp_path):
+    library = library_of(tmp_path / "data", [article(5, "=1+1", "@SUM(A1)", journal="+J")])
+    [row] = csv.DictReader(io.StringIO(exported(library, [ExportEntry(5, score=-2.5, note=" -x")], "csv")))
+    assert [row[key] for key in ("title", "abstract", "journal", "note", "score")] == [
+        *("'=1+1", "'@SUM(A1)", "'+J", "' -x", "-2.5")
+    ]
+
+
+def test_an_export_takes_entries_only_as_it_is_read(small_library):
+    pmids = itertools.count(1)
+    next(exports.export(small_library, exports.listed(pmids), "ris").chunks)
+    assert next(pmids) == BATCH_SIZE + 1
+
+
+def test_a_very_long_search_is_exported_whole(small_library, monkeypatch):
+    monkeypatch.setattr(exports, "MOST_SORTED_BY_DEFAULT", 10)
+    entries = exports.search_entries(small_library, "all[sb]")
+    assert [entry.pmid for entry in entries] == small_library.snapshot().pmids().tolist()[::-1]
+
+
+def test_a_failed_export_leaves_the_earlier_file(tmp_path):
+    def chunks():
+        yield b"new"
+        raise UserError("stopped")
+
+    (path := tmp_path / "papers.csv").write_text("old")
+    with pytest.raises(UserError):
+        exports.save(chunks(), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_page_ranges():
+    assert list(map(page_range, ["1234-9", "98-102", "S12-5", "e100", "1-2, 7"])) == [
+        *(("1234", "1239"), ("98", "102"), ("S12", "S15"), ("e100", ""), ("1-2, 7", ""))
+    ]
+
+
+def test_links_hold_every_pmid_and_fit_a_browser(small_library):
+    pmids = list(range(30_000_450, 30_000_000, -1))
+    links = exports.pubmed_links(pmids).links
+    assert [(link.first, link.last) for link in links] == [(1, 200), (201, 400), (401, 450)]
+    assert max(len(link.url) for link in links) < 2_048
+    assert resolve(small_library, "\n".join(link.url for link in links)).pmids == pmids
+    with pytest.raises(UserError, match="at most 10,000"):
+        exports.pubmed_links(itertools.count(1))
+
+
+def test_a_query_link_spells_out_numbered_lines():
+    link = exports.pubmed_query_link("#1 asthma[ti]\n#2 child[mh]\n#3 #1 AND #2")
+    assert parse_qs(urlsplit(link).query) == {"term": ["asthma[ti] AND child[mh]"]}
+    assert exports.pubmed_query_link(" OR ".join(f"word{n}[tiab]" for n in range(500))) is None
