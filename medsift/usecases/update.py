@@ -103,8 +103,9 @@ class _Run:
     def apply_all(self, on_plan: Callable[[UpdatePlan], None]) -> str:
         """Returns a sentence on what the archive lacks, if it lacks anything."""
         catalogue = self._read_catalogue()
-        self._announce(describe_update(self._library, catalogue, self._latest, self._allow_gaps), on_plan)
+        # Asking for the ledger also sweeps up after a killed run, so it comes before the disk is measured.
         changeover = plan_changeover(catalogue, self._writer.applied, self._latest)
+        self._announce(describe_update(self._library, catalogue, self._latest, self._allow_gaps), on_plan)
         if changeover:
             self._writer.start_edition(str(catalogue.year))
         if not catalogue.updates:

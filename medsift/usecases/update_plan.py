@@ -51,9 +51,10 @@ def describe_update(
     summary = f"No new files at {catalogue.address}"
     if plan.files:
         summary = (
-            f"To apply from {catalogue.address}: {len(plan.baseline):,} of the {max(catalogue.baseline):,} "
+            f"To apply: {len(plan.baseline):,} of the {max(catalogue.baseline):,} "
             f"baseline files of {catalogue.year} and {files_text(len(plan.updates), 'update file')}, "
-            f"{size_text(cost.download_bytes)}. Expect up to {size_text(cost.disk_bytes)} of disk "
+            f"{size_text(cost.download_bytes)} from {catalogue.address}. "
+            f"Expect up to {size_text(cost.disk_bytes)} of disk "
             f"({size_text(cost.free_bytes)} free) and about {duration_text(cost.seconds)}, "
             "if the network keeps up."
         )

@@ -41,6 +41,9 @@ def plan(
     scope: Annotated[str, Form()] = "latest",
     latest: Annotated[int, Form()] = 0,
 ) -> Response:
+    job = latest_job(library)
+    if job and job.kind == "update" and not job.finished:  # the answer takes the place of its progress bar
+        return job_fragment(request, job)
     taken = None if scope == "all" else latest
     return render(request, "data/plan.html", plan=plan_update(library, latest=taken), latest=taken)
 
