@@ -18,7 +18,9 @@ from indexer.search.lookup import first_records
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key, words
 
-SHORTEST_SURNAME_PREFIX = 3  # two letters start a million names, so they complete only a whole surname
+# Fewer letters start too many names to walk through, so they complete only a whole surname.
+SHORTEST_PREFIX, SHORTEST_PREFIX_IF_LARGE = 3, 4
+LARGE_SNAPSHOT = 5_000_000
 _ENTRY_TERMS_WEIGHED = 300
 _MOST_NAME_WORDS = 6
 
@@ -67,8 +69,9 @@ def complete_author(snapshot: Snapshot, text: str, limit: int) -> list[Completio
     """Authors by surname, then initials or forenames."""
     names: Counter[str] = Counter()
     terms: dict[str, list[str]] = {}
+    shortest = SHORTEST_PREFIX_IF_LARGE if snapshot.size > LARGE_SNAPSHOT else SHORTEST_PREFIX
     # A name has a term for each place in the list of authors.
-    for term, count in _commonest(snapshot, list(_author_prefixes(text)), 8 * limit).items():
+    for term, count in _commonest(snapshot, list(_author_prefixes(text, shortest)), 8 * limit).items():
         name = term.rpartition("/")[0] + "/"
         names[name] += count
         terms.setdefault(name, []).append(term)
@@ -86,10 +89,10 @@ def _author(person: Person, is_full_name: bool) -> Completion:
     return Completion(f"{person.last}, {person.fore}" if is_full_name else person.name, "", is_full_name)
 
 
-def _author_prefixes(text: str) -> Iterator[str]:
+def _author_prefixes(text: str, shortest: int) -> Iterator[str]:
     parts = words(text)
     surname = "_".join(parts)
-    is_whole = len(surname) < SHORTEST_SURNAME_PREFIX or re.search(r",\s*$", text)
+    is_whole = len(surname) < shortest or re.search(r",\s*$", text)
     yield f"au:{surname}," if is_whole else f"au:{surname}"
     for split in range(1, min(len(parts), _MOST_NAME_WORDS)):
         surname, given = "_".join(parts[:split]), parts[split:]

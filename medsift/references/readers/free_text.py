@@ -137,7 +137,8 @@ def _as_table(lines: list[Line], label_column: str | None) -> ReferenceList | No
         found = table.read_body(
             header, [(n, row) for (n, _), row in zip(lines, rows, strict=True)], label_column
         )
-        found.notices.append(f"There is no header, so column {large[0] + 1} was read as PMIDs.")
+        labels = f" and column {header.index('label') + 1} as labels" if found.label_column == "label" else ""
+        found.notices.append(f"There is no header, so column {large[0] + 1} was read as PMIDs{labels}.")
         return found
     return None
 
