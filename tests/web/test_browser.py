@@ -55,7 +55,7 @@ def test_search_tick_rank_and_open_in_pubmed(open_page, library):
     expect(opened.locator(".record-detail mark.against").first).to_be_visible()
 
     ticks.first.check()
-    page.get_by_role("button", name="Not relevant", exact=True).nth(1).click()
+    page.get_by_role("button", name="Irrelevant", exact=True).nth(1).click()
     find_more(page)
     examples.append(first_ranking[0])
     expected = top(library, examples, irrelevant=first_ranking[1:2])
@@ -182,7 +182,7 @@ def test_a_dropped_file_is_previewed_and_keeps_its_labels(open_page, library):
     expect(page.locator("#tray")).to_contain_text("3 entries: 3 matched")
     assert not len(judged_pmids(library).all)
     page.get_by_role("button", name="Add 2 records").click()
-    expect(page.locator("#tray")).to_contain_text("1 relevant, 1 not relevant")
+    expect(page.locator("#tray")).to_contain_text("1 relevant, 1 irrelevant")
     expect(page.locator("#add-examples")).to_be_hidden()
     judged = judged_pmids(library)
     assert (judged.relevant.tolist(), judged.irrelevant.tolist()) == ([yes], [no])

@@ -29,7 +29,6 @@
     clearTimeout(timer);
     htmx.trigger(list, "htmx:abort");
     list.replaceChildren();
-    box.setAttribute("aria-expanded", false);
     box.removeAttribute("aria-activedescendant");
   }
 
@@ -37,7 +36,7 @@
     const { text } = typedTerm();
     if (text.trim().length < MIN_LETTERS) return close();
     htmx.ajax("GET", "/completions", { source: list, target: list, values: { text } })
-      .then(() => box.setAttribute("aria-expanded", list.children.length > 0), close);
+      .catch(() => {}); // a later key press overtook it
   }
 
   function accept(option) {

@@ -12,6 +12,7 @@
     "/": () => document.getElementById("query")?.focus(),
     j: (row) => moveFocus(row, 1),
     k: (row) => moveFocus(row, -1),
+    o: (row) => row?.querySelector("summary").click(),
     y: (row) => row?.querySelector("[data-tick]").click(),
     n: (row) => row?.querySelector("[data-reject]").click(),
     r: () => document.getElementById("find-more")?.click(),
