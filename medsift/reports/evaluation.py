@@ -72,7 +72,7 @@ def _strays(answer: Evaluation) -> Section:
     if len(strays) > STRAYS_SHOWN:
         text += f" These are the furthest {STRAYS_SHOWN} of {len(strays):,}."
     rows = [(Paper(stray.pmid, stray.title), _place(stray)) for stray in strays[:STRAYS_SHOWN]]
-    return Section(title, text, [[Table(["Example", "Rank when held out"], rows)]])
+    return Section(title, text, [[Table(["Example", "Rank"], rows)]])
 
 
 def _place(stray: Stray) -> str:

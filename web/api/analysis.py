@@ -3,8 +3,9 @@
 Each runs as a job. The request waits for its answer, unless `background` asks for the job's status at once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -27,6 +28,7 @@ from web.common import CurrentLibrary
 JOB_KIND = "analysis"
 
 router = APIRouter(tags=["analysis"])
+Work = Callable[..., Answer]  # takes `progress`
 Background = Annotated[bool, Query(description="Answer 202 with a job, to follow or cancel at /api/jobs.")]
 _OR_A_JOB: dict[int | str, dict[str, Any]] = {202: {"model": JobStatus}}
 
@@ -77,10 +79,7 @@ def post_evaluate(
     library: CurrentLibrary, request: EvaluateRequest, response: Response, background: Background = False
 ) -> Any:
     """How good the ranking from these examples is."""
-
-    def work(progress: Progress) -> Evaluation:
-        return evaluate(library, **request.model_dump(), progress=progress)
-
+    work = partial(evaluate, library, **request.model_dump())
     return _run(library, "Evaluation", work, background, response)
 
 
@@ -106,10 +105,7 @@ def post_drift(
     library: CurrentLibrary, request: DriftRequest, response: Response, background: Background = False
 ) -> Any:
     """How the features that mark a topic differ between two periods."""
-
-    def work(progress: Progress) -> DriftAnswer:
-        return drift(library, **request.model_dump(), progress=progress)
-
+    work = partial(drift, library, **request.model_dump())
     return _run(library, "Drift", work, background, response)
 
 
@@ -138,13 +134,18 @@ def get_kept(library: CurrentLibrary, job_id: str, format: str = "pmid") -> Resp
     return _sent(export(library, ranked(answer.results[: answer.kept]), format, "kept"))
 
 
-def start(library: Library, title: str, work: Callable[[Progress], Answer]) -> JobStatus:
-    return jobs_of(library).start(JOB_KIND, title, work, result_url="/analyse/reports/{id}")
+def start(library: Library, title: str, work: Work, notices: Sequence[str] = ()) -> JobStatus:
+    """`notices` are about the reading of the inputs, and go before the answer's own."""
+
+    def run(progress: Progress) -> Answer:
+        answer = work(progress=progress)
+        answer.notices[:0] = notices
+        return answer
+
+    return jobs_of(library).start(JOB_KIND, title, run, result_url="/analyse/reports/{id}")
 
 
-def _run(
-    library: Library, title: str, work: Callable[[Progress], Answer], background: bool, response: Response
-) -> Any:
+def _run(library: Library, title: str, work: Work, background: bool, response: Response) -> Any:
     job = start(library, title, work)
     if background:
         return JSONResponse(asdict(job), 202)

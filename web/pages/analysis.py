@@ -1,5 +1,6 @@
 """The Analyse page: a form for each analysis, and its report."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
@@ -73,28 +74,24 @@ def start_evaluation(
     date_field: Text = "published",
     query: Text = "",
 ) -> Response:
-    def work(progress: Progress) -> Evaluation:
-        answer = evaluate(
-            library,
-            examples.relevant,
-            irrelevant=examples.irrelevant,
-            model=model,
-            feature_types=feature_types,
-            smoothing=smoothing,
-            negatives=negatives,
-            folds=folds,
-            seed=seed,
-            compare=compare or (),
-            split_date=split_date,
-            to_date=to_date,
-            date_field=date_field,
-            query=query,
-            progress=progress,
-        )
-        answer.notices[:0] = examples.notices
-        return answer
-
-    return job_fragment(request, start(library, f"Evaluation of {examples.name}", work))
+    work = partial(
+        evaluate,
+        library,
+        examples.relevant,
+        irrelevant=examples.irrelevant,
+        model=model,
+        feature_types=feature_types,
+        smoothing=smoothing,
+        negatives=negatives,
+        folds=folds,
+        seed=seed,
+        compare=compare or (),
+        split_date=split_date,
+        to_date=to_date,
+        date_field=date_field,
+        query=query,
+    )
+    return job_fragment(request, start(library, f"Evaluation of {examples.name}", work, examples.notices))
 
 
 @router.post("/analyse/triage")
@@ -116,7 +113,7 @@ def start_triage(
 
     def work(progress: Progress) -> TriageAnswer:
         with folder_of(files) as folder:
-            answer = triage(
+            return triage(
                 library,
                 examples.relevant,
                 examples.irrelevant,
@@ -132,10 +129,9 @@ def start_triage(
                 seed=seed,
                 progress=progress,
             )
-        answer.notices[:0] = examples.notices + batch.notices
-        return answer
 
-    return job_fragment(request, start(library, f"Triage by {examples.name}", work))
+    notices = examples.notices + batch.notices
+    return job_fragment(request, start(library, f"Triage by {examples.name}", work, notices))
 
 
 @router.post("/analyse/drift")
@@ -149,22 +145,18 @@ def start_drift(
     negatives: OptionalNumber = None,
     seed: Number = 0,
 ) -> Response:
-    def work(progress: Progress) -> DriftAnswer:
-        answer = drift(
-            library,
-            examples.relevant,
-            irrelevant=examples.irrelevant,
-            split_date=split_date,
-            earlier=earlier,
-            later=later,
-            negatives=negatives,
-            seed=seed,
-            progress=progress,
-        )
-        answer.notices[:0] = examples.notices
-        return answer
-
-    return job_fragment(request, start(library, f"Drift in {examples.name}", work))
+    work = partial(
+        drift,
+        library,
+        examples.relevant,
+        irrelevant=examples.irrelevant,
+        split_date=split_date,
+        earlier=earlier,
+        later=later,
+        negatives=negatives,
+        seed=seed,
+    )
+    return job_fragment(request, start(library, f"Drift in {examples.name}", work, examples.notices))
 
 
 @router.get("/analyse/reports/{job_id}")
