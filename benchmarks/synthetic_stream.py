@@ -189,7 +189,7 @@ def _grow(folder: DataFolder, records: int) -> None:
             segments, touched = _withdraw(draft.state.segments, revised + deleted, random)
             todays = np.concatenate((touched[deleted:], pmids[baseline + day * new :][:new]))
             draft.state = replace(draft.state, segments=(*segments, grower.segment(todays, day)))
-            draft.compact()
+            draft.compact(tidy=True)
             names = [segment.files.name for segment in draft.state.segments]
             folder.sweep(
                 folder.records,

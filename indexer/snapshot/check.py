@@ -26,6 +26,7 @@ from indexer.stores.stream import count_common
 
 _SAMPLED_RECORDS = 2_000
 _PMIDS_A_QUERY = 100_000
+_TANTIVY_SUFFIXES = ("term", "idx", "pos", "fast", "fieldnorm", "store")
 _REINDEX = "`medsift reindex` rebuilds this from the record store."
 _RESTORE = (
     "The record store cannot be rebuilt from the rest. Restore it from a backup, or remove medsift.json and "
@@ -98,7 +99,12 @@ def _tantivy_files(path: Path) -> list[Path]:
         segments = orjson.loads((path / "meta.json").read_bytes())["segments"]
     except (OSError, ValueError, KeyError):
         return []  # opening the snapshot reports it
-    return sorted(file for s in segments for file in path.glob(s["segment_id"].replace("-", "") + ".*"))
+    files = []
+    for segment in segments:
+        deletions = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
+        name = segment["segment_id"].replace("-", "")
+        files += [path / f"{name}.{suffix}" for suffix in (*_TANTIVY_SUFFIXES, *deletions)]
+    return files
 
 
 def _verify_tantivy(path: Path) -> None:
@@ -113,7 +119,7 @@ def _verify_tantivy(path: Path) -> None:
             for chunk in iter(partial(_read_before, file, body), b""):
                 crc = isal_zlib.crc32(chunk, crc)
     except (OSError, ValueError, KeyError, TypeError):
-        raise DamagedError(f"{path} is cut short or damaged") from None
+        raise DamagedError(f"{path} is missing, cut short or damaged") from None
     if crc != expected:
         raise DamagedError(f"{path} is damaged: its checksum does not match")
 

@@ -28,7 +28,10 @@ def open_index(path: Path | None, *, create: bool = False) -> tantivy.Index:
 
 
 def read_generation(index: tantivy.Index, searcher: tantivy.Searcher) -> int:
-    markers = searcher.search(_markers(index.schema), 2, count=False, order_by_field="generation").hits
+    try:
+        markers = searcher.search(_markers(index.schema), 2, count=False, order_by_field="generation").hits
+    except ValueError as error:
+        raise DamagedError(f"the search index is damaged ({error})") from None
     if len(markers) != 1:
         raise DamagedError("the search index names no generation")
     return int(markers[0][0])

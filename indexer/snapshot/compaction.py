@@ -17,16 +17,19 @@ MAX_SMALL_SEGMENTS = 18  # just over what fills a segment with baseline files, s
 MAX_DEAD_SHARE = 0.2
 
 
-def compact(folder: DataFolder, segments: Sequence[Segment]) -> tuple[Segment, ...]:
+def compact(folder: DataFolder, segments: Sequence[Segment], *, tidy: bool) -> tuple[Segment, ...]:
     segments = [segment for segment in segments if segment.kept_count]
-    while group := plan_merge([(segment.kept_count, len(segment.store)) for segment in segments]):
+    while group := plan_merge([(segment.kept_count, len(segment.store)) for segment in segments], tidy=tidy):
         merged = _merge(folder, [segments[number] for number in sorted(group)])
         segments = [segment for number, segment in enumerate(segments) if number not in group] + [merged]
     return tuple(segments)
 
 
-def plan_merge(sizes: Sequence[tuple[int, int]]) -> list[int]:
-    """Which segments to merge next, given each one's kept rows and all its rows. Empty if none."""
+def plan_merge(sizes: Sequence[tuple[int, int]], *, tidy: bool = False) -> list[int]:
+    """Which segments to merge next, given each one's kept rows and all its rows. Empty if none.
+
+    `tidy` is for the end of a run, when no more files will come to fill a segment.
+    """
     by_size = sorted(range(len(sizes)), key=lambda number: sizes[number][0])
     small = [number for number in by_size if sizes[number][0] <= FULL_ROWS // 2]
     worn = [number for number in by_size if sizes[number][0] < (1 - MAX_DEAD_SHARE) * sizes[number][1]]
@@ -34,6 +37,11 @@ def plan_merge(sizes: Sequence[tuple[int, int]]) -> list[int]:
         return _fill(sizes, small[::-1])
     if len(small) > MAX_SMALL_SEGMENTS:
         return small[: len(small) // 2 + 1]
+    if tidy:
+        # Joining a segment only to at least half its size means that a row is rewritten only a few times.
+        for count in range(len(small), 1, -1):
+            if sizes[small[count - 1]][0] <= 2 * sum(sizes[number][0] for number in small[: count - 1]):
+                return small[:count]
     # A rewrite is the moment to top a large segment up, or it would only ever shrink.
     return _fill(sizes, worn[:1] + (small if worn and worn[0] not in small else []))
 

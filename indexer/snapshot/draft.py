@@ -77,8 +77,11 @@ class Draft:
                         self._writer.add_json(line)
         self.state = replace(self.state, segments=tuple(segments), tombstones=verdict.tombstones)
 
-    def compact(self) -> None:
-        self.state = replace(self.state, segments=compact(self._folder, self.state.segments))
+    def compact(self, *, tidy: bool = False) -> bool:
+        """Whether anything changed."""
+        before = self.state.segments
+        self.state = replace(self.state, segments=compact(self._folder, before, tidy=tidy))
+        return self.state.segments != before
 
     def commit(self) -> None:
         self.compact()

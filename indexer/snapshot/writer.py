@@ -126,6 +126,9 @@ class Writer:
                 self._sweep()
                 if on_committed:
                     on_committed(source, report)
+        if draft.compact(tidy=True):
+            draft.commit()
+            self._sweep()
         return report
 
     def start_edition(self, label: str) -> None:
@@ -181,6 +184,7 @@ class Writer:
         carry_over(self.folder, stored, draft, progress or NoProgress())
         header = msgspec.structs.replace(source.header, edition=draft.edition)
         draft.state = replace(draft.state, header=header, tombstones=source.tombstones)
+        draft.compact(tidy=True)
         draft.commit()
         self.folder.set_editions(msgspec.structs.replace(editions, current=draft.edition))
         self._sweep()

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from indexer.features import Keys, Stream
 from indexer.stores.array_file import ArrayFile
+from indexer.stores.prefetch import AHEAD, prefetch
 from indexer.stores.record_store import Rows
 
 # The ranks at which each tier of common features ends. The scan bounds each tier's share of a score.
@@ -80,40 +81,46 @@ def directory_shift(directory: NDArray[np.uint32]) -> np.uint64:
 
 
 @njit(cache=True, nogil=True)
-def locate(segment: StreamSegment, keys: Keys) -> NDArray[np.int64]:
-    """The place of each key in the segment, or -1.
+def locate(
+    segment: StreamSegment, keys: Keys
+) -> tuple[NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint32]]:
+    """Each key's rank, and where its rare rows start and end. An unknown key is rare and has no rows.
 
-    Every step is a cache miss. Taking one step for all keys, with no branch, lets the misses overlap.
+    Every step is a cache miss, so each loop takes one step for all keys and asks for memory early.
     """
-    known, directory = segment.keys, segment.directory
-    places = np.full(len(keys), -1, np.int64)
-    if len(known) == 0:
-        return places
-    shift, last = directory_shift(directory), len(known) - 1
+    known, directory, rare_starts = segment.keys, segment.directory, segment.rare_starts
+    ranks = np.full(len(keys), RARE, np.uint16)
+    starts, ends = np.zeros(len(keys), np.uint32), np.zeros(len(keys), np.uint32)
+    shift, last = directory_shift(directory), len(keys) - 1
+    places = np.empty(len(keys), np.uint32)
     for i in range(len(keys)):
-        places[i] = min(int(directory[keys[i] >> shift]), last)
+        prefetch(directory, keys[min(i + 2 * AHEAD, last)] >> shift)
+        places[i] = directory[keys[i] >> shift]
     for i in range(len(keys)):
-        places[i] = min(places[i] + (known[places[i]] < keys[i]), last)
-    for i in range(len(keys)):
-        place = places[i]
-        while place < last and known[place] < keys[i]:
+        upcoming = places[min(i + AHEAD, last)]
+        prefetch(known, upcoming)
+        prefetch(known, upcoming + 3)
+        prefetch(segment.ranks, upcoming)
+        prefetch(rare_starts, upcoming + 1)
+        place = int(places[i])
+        while place < len(known) and known[place] < keys[i]:
             place += 1
-        places[i] = place if known[place] == keys[i] else -1
-    return places
+        if place < len(known) and known[place] == keys[i]:
+            ranks[i], starts[i], ends[i] = segment.ranks[place], rare_starts[place], rare_starts[place + 1]
+    return ranks, starts, ends
 
 
 @njit(cache=True, nogil=True)
 def count_features(segment: StreamSegment, keys: Keys, counted: Bits, common_counts: Counts) -> Counts:
     """How many of the `counted` rows have each key. `common_counts` holds the answers for common ones."""
-    counts = np.zeros(len(keys), np.int32)
-    for i, place in enumerate(locate(segment, keys)):
-        if place < 0:
-            continue
-        if segment.ranks[place] != RARE:
-            counts[i] = common_counts[segment.ranks[place]]
-        else:
-            for entry in range(segment.rare_starts[place], segment.rare_starts[place + 1]):
-                counts[i] += has_bit(counted, segment.rare_rows[entry])
+    ranks, starts, ends = locate(segment, keys)
+    rows, counts = segment.rare_rows, np.empty(len(keys), np.int32)
+    for i in range(len(keys)):
+        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)])
+        count = 0 if ranks[i] == RARE else common_counts[ranks[i]]
+        for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
+            count += has_bit(counted, rows[entry])
+        counts[i] = count
     return counts
 
 

@@ -6,7 +6,8 @@ That gives every row an upper bound from its tallies and from the rows of the fe
 Rare features are summed exactly. Only a row whose bound beats the worst score kept so far is then read in
 full, to take off what was overstated. Any levels give the exact answer; good ones give it sooner.
 
-Assumes fixed-point weights within `MAX_WEIGHT`, and rows within `MAX_ROW_FEATURES`.
+Assumes fixed-point weights within `MAX_WEIGHT`, and rows within `MAX_ROW_FEATURES`. Indices are unsigned in
+the inner loops, which spares numba's check for negative ones.
 """
 
 import numpy as np
@@ -15,18 +16,20 @@ from numpy.typing import NDArray
 
 from indexer.features import TYPE_COUNT, Keys
 from indexer.pmids import Pmids
+from indexer.stores.prefetch import AHEAD, prefetch
 from indexer.stores.stream import RARE, SKIP, TIER_ENDS, Bits, StreamSegment, has_bit, locate
-from ranker.scan.weights import MAX_WEIGHT, SCALE
+from ranker.scan.levels import Fixed, cheapest_level
 
-Fixed = NDArray[np.int32]
 Results = NDArray[np.int64]  # the score in the high half, the PMID's complement in the low: higher is better
+Unsigned = NDArray[np.uint32]
 
 LOWEST_RESULT = np.iinfo(np.int64).min
 _LOW_HALF = 0xFFFF_FFFF
-_LEVEL_STEP = SCALE // 8
-_LEVEL_ORIGIN = int(MAX_WEIGHT * SCALE)
-_LEVEL_COUNT = 2 * _LEVEL_ORIGIN // _LEVEL_STEP + 1
-_STRIPE_ROWS = 2_048  # their bounds stay in the first-level cache
+_TYPE_BITS = np.uint64(TYPE_COUNT - 1)
+_BLOCK_ROWS = 1 << 15  # their sums stay in the second-level cache
+_STRIPE_ROWS = 1 << 11  # and these in the first
+_GROUP_ROWS = 128  # tested at once for a contender
+_LONG_LIST = 1_024  # entries; a shorter list is not worth visiting once a block
 
 
 def unpack(results: Results) -> tuple[Pmids, NDArray[np.int64]]:
@@ -46,31 +49,44 @@ def scan_segment(
     limit: int,
     sums: Fixed,
 ) -> tuple[Results, int, int]:
-    """Up to `limit` eligible results above `floor`, in no order; the entries read; the rows read in full.
+    """Eligible results above `floor`, among them the best `limit`; the entries read; the rows read in full.
 
-    `slack_cost` is how many entries are worth reading to tighten one row's bound by one unit of log odds.
-    `sums` is working space, all zero on entry and on return.
+    `sums` is working space with a place for each row, all zero on entry and on return.
     """
     common = np.empty(len(segment.common_keys), np.int32)
     for rank in range(len(common)):
-        common[rank] = defaults[segment.common_keys[rank] & np.uint64(TYPE_COUNT - 1)]
+        common[rank] = defaults[segment.common_keys[rank] & _TYPE_BITS]
     entries = _add_rare(segment, keys, weights, defaults, common, sums)
-
-    levels = np.empty(len(segment.tallies), np.int32)
-    levels[len(TIER_ENDS) :] = defaults[segment.rare_types]
-    first = 0
-    for tier, end in enumerate(TIER_ENDS):
-        end = min(end, len(common))
-        levels[tier] = _cheapest_level(common[first:end], segment.common_counts[first:end], slack_cost)
-        common[first:end] -= levels[tier]
-        first = end
-    entries += _add_common(segment, common, sums)
+    levels, above = _level_off(segment, common, defaults, slack_cost)
     for line, row, excess in segment.overflows:
         sums[row] += excess * levels[line]
-    results, finished = _finish(
-        segment, pmids, eligible, levels, np.minimum(common, np.int32(0)), floor, limit, sums
-    )
-    return results, entries, finished
+
+    gaps, excesses = segment.common_gaps, np.empty(len(above), np.int32)
+    cursors, ends = np.empty(len(above), np.uint32), np.empty(len(above), np.uint32)
+    long = 0
+    for i, rank in enumerate(above):
+        cursors[i], ends[i] = segment.common_starts[rank], segment.common_starts[rank + 1]
+        excesses[i], common[rank] = common[rank], 0  # what is left in `common` is the overstatement
+        entries += segment.common_counts[rank]
+        long += segment.common_counts[rank] >= _LONG_LIST
+    _add_whole_lists(gaps, cursors[long:], ends[long:], excesses[long:], sums)
+
+    reached, contenders = np.zeros(long, np.uint32), np.empty(_STRIPE_ROWS, np.uint32)
+    kept = np.empty(min(2 * limit, len(pmids)) + _STRIPE_ROWS, np.int64)
+    count = finished = 0
+    for first in range(0, len(pmids), _STRIPE_ROWS):
+        if first % _BLOCK_ROWS == 0:
+            _add_lists_until(first + _BLOCK_ROWS, gaps, cursors, ends, reached, excesses, sums)
+        end = min(first + _STRIPE_ROWS, len(pmids))
+        _add_tallies(segment.tallies, levels, first, sums[first:end])
+        found = _find_contenders(sums[first:end], first, np.int32(floor >> 32), eligible, contenders)
+        count += _finish(segment, pmids, contenders[:found], common, sums, floor, kept[count:])
+        finished += found
+        sums[first:end] = 0
+        if count >= 2 * limit:
+            best = _heap_of_best(kept[:count], limit)
+            floor, count = best[0], limit
+    return kept[:count], entries, finished
 
 
 @njit(cache=True, nogil=True)
@@ -78,118 +94,163 @@ def _add_rare(
     segment: StreamSegment, keys: Keys, weights: Fixed, defaults: Fixed, common: Fixed, sums: Fixed
 ) -> int:
     """Add each rare feature's difference from its default to its rows, and note each common one's weight."""
-    places = locate(segment, keys)
-    present = np.flatnonzero(places >= 0)
-    places = places[present]
-    # Gathering first lets these cache misses overlap.
-    ranks, starts, ends = segment.ranks[places], segment.rare_starts[places], segment.rare_starts[places + 1]
+    ranks, starts, ends = locate(segment, keys)
     rows = segment.rare_rows
     entries = 0
-    for i, number in enumerate(present):
+    for i in range(len(keys)):
+        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)])
         if ranks[i] != RARE:
-            common[ranks[i]] = weights[number]
-            continue
-        difference = weights[number] - defaults[keys[number] & np.uint64(TYPE_COUNT - 1)]
-        for row in rows[starts[i] : ends[i]]:
-            sums[row] += difference
-        entries += np.int64(ends[i] - starts[i])
+            common[ranks[i]] = weights[i]
+        difference = weights[i] - defaults[keys[i] & _TYPE_BITS]
+        for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
+            sums[rows[entry]] += difference
+        entries += np.int32(ends[i] - starts[i])  # type: ignore[assignment]
     return entries
 
 
 @njit(cache=True, nogil=True)
-def _cheapest_level(weights: Fixed, counts: NDArray[np.int32], slack_cost: float) -> int:
-    """The level that minimises the entries above it plus the cost of overstating those below."""
-    entries, totals = np.zeros(_LEVEL_COUNT, np.int64), np.zeros(_LEVEL_COUNT, np.int64)
-    highest = np.full(_LEVEL_COUNT, -_LEVEL_ORIGIN, np.int32)
-    for i, weight in enumerate(weights):
-        step = (weight + _LEVEL_ORIGIN) // _LEVEL_STEP
-        entries[step] += counts[i]
-        totals[step] += np.int64(counts[i]) * weight
-        highest[step] = max(highest[step], weight)
-    above, below, total_below = entries.sum(), 0, 0
-    best_level, best_cost = 0, np.inf
-    for step in np.flatnonzero(entries):
-        above -= entries[step]
-        below += entries[step]
-        total_below += totals[step]
-        cost = above + slack_cost * (below * highest[step] - total_below) / SCALE
-        if cost < best_cost:
-            best_level, best_cost = highest[step], cost
-    return best_level
+def _level_off(
+    segment: StreamSegment, common: Fixed, defaults: Fixed, slack_cost: float
+) -> tuple[Fixed, Unsigned]:
+    """Take each tier's level off its weights. Gives a level for each line of tallies, and the ranks above."""
+    levels, above = np.empty(len(segment.tallies), np.int32), np.empty(len(common) + 1, np.uint32)
+    for line, kind in enumerate(segment.rare_types):
+        levels[len(TIER_ENDS) + line] = defaults[kind]
+    first = count = 0
+    for tier, end in enumerate(TIER_ENDS):
+        weights = common[first:end]
+        level = levels[tier] = cheapest_level(weights, segment.common_counts[first:end], slack_cost)
+        for i in range(len(weights)):
+            weights[i] -= level
+            above[np.uint64(count)] = first + i
+            count += weights[i] > 0
+        first = end
+    return levels, above[:count]
 
 
 @njit(cache=True, nogil=True)
-def _add_common(segment: StreamSegment, excesses: Fixed, sums: Fixed) -> int:
-    starts, gaps = segment.common_starts, segment.common_gaps
-    entries = 0
-    for rank in np.flatnonzero(excesses > 0):
-        excess, row = excesses[rank], np.uint64(0)
-        for entry in range(np.uint64(starts[rank]), np.uint64(starts[rank + 1])):
+def _add_whole_lists(
+    gaps: NDArray[np.uint16], starts: Unsigned, ends: Unsigned, excesses: Fixed, sums: Fixed
+) -> None:
+    for i in range(len(starts)):
+        upcoming = min(i + 2, len(starts) - 1)
+        for entry in range(starts[upcoming], min(ends[upcoming], starts[upcoming] + 256) + 32, 32):
+            prefetch(gaps, entry)
+        excess, row = excesses[i], np.uint64(0)
+        for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
+            row += gaps[entry]
+            if gaps[entry] != SKIP:
+                sums[row] += excess
+
+
+@njit(cache=True, nogil=True)
+def _add_lists_until(
+    stop: int,
+    gaps: NDArray[np.uint16],
+    cursors: Unsigned,
+    ends: Unsigned,
+    reached: Unsigned,
+    excesses: Fixed,
+    sums: Fixed,
+) -> None:
+    """Go on with each list up to row `stop`, and note in `cursors` and `reached` how far it got."""
+    for i in range(len(reached)):
+        upcoming = cursors[min(i + 2, len(reached) - 1)]
+        for line in range(8):
+            prefetch(gaps, upcoming + 32 * line)
+        excess, row, entry, end = (
+            excesses[i],
+            np.uint64(reached[i]),
+            np.uint64(cursors[i]),
+            np.uint64(ends[i]),
+        )
+        while entry < end:
             gap = gaps[entry]
+            if row + gap >= np.uint64(stop):
+                break
             row += gap
+            entry += np.uint64(1)
             if gap != SKIP:
                 sums[row] += excess
-        entries += np.int64(starts[rank + 1] - starts[rank])
-    return entries
+        reached[i], cursors[i] = row, entry
+
+
+@njit(cache=True, nogil=True)
+def _add_tallies(tallies: NDArray[np.uint8], levels: Fixed, first: int, bounds: Fixed) -> None:
+    for line, level in enumerate(levels):
+        if level:
+            counts = tallies[line, first:]
+            for ahead in range(_STRIPE_ROWS, 2 * _STRIPE_ROWS, 64):
+                prefetch(counts, ahead)
+            for i in range(len(bounds)):
+                bounds[i] += level * counts[i]
+
+
+@njit(cache=True, nogil=True)
+def _find_contenders(
+    bounds: Fixed, first: int, lowest: np.int32, eligible: Bits, contenders: Unsigned
+) -> int:
+    found = 0
+    for start in range(0, len(bounds), _GROUP_ROWS):
+        stop = min(start + _GROUP_ROWS, len(bounds))
+        highest = bounds[start]
+        for i in range(np.uint64(start), np.uint64(stop)):
+            highest = max(highest, bounds[i])
+        if highest >= lowest:
+            for row in range(start, stop):
+                if bounds[np.uint64(row)] >= lowest and has_bit(eligible, first + row):
+                    contenders[found] = first + row
+                    found += 1
+    return found
 
 
 @njit(cache=True, nogil=True)
 def _finish(
     segment: StreamSegment,
     pmids: Pmids,
-    eligible: Bits,
-    levels: Fixed,
+    rows: Unsigned,
     overstated: Fixed,
-    floor: int,
-    limit: int,
     sums: Fixed,
-) -> tuple[Results, int]:
-    tallies, starts, ranks = segment.tallies, segment.row_common_starts, segment.row_common
-    kept = np.empty(min(2 * limit, len(pmids)) + _STRIPE_ROWS, np.int64)
-    contenders = np.empty(_STRIPE_ROWS + 1, np.uint32)
-    count = finished = 0
-    for first in range(0, len(pmids), _STRIPE_ROWS):
-        end = min(first + _STRIPE_ROWS, len(pmids))
-        bounds = sums[first:end]
-        for line in range(len(levels)):
-            _add_multiple(bounds, tallies[line, first:end], levels[line])
-        found = _find_contenders(bounds, np.int32(floor >> 32), contenders)
-        for contender in contenders[:found]:
-            row = np.uint64(first + contender)
-            if has_bit(eligible, np.int64(row)):
-                score = np.int64(sums[row]) + _sum_at(
-                    overstated, ranks[starts[row] : starts[row + np.uint64(1)]]
-                )
-                finished += 1
-                if score >= floor >> 32:
-                    kept[count] = (np.int64(score) << 32) + _LOW_HALF - np.int64(pmids[row])
-                    count += kept[count] > floor
-        bounds[:] = 0
-        if count >= 2 * limit:
-            kept[:limit] = np.partition(kept[:count], count - limit)[count - limit :]
-            floor, count = kept[0], limit
-    return kept[:count], finished
+    floor: int,
+    out: Results,
+) -> int:
+    starts, ranks = segment.row_common_starts, segment.row_common
+    for row in rows[:AHEAD]:
+        prefetch(ranks, starts[row])
+    count = 0
+    for i, row in enumerate(rows):
+        upcoming = starts[rows[min(i + AHEAD // 3, len(rows) - 1)]]
+        for line in range(3):
+            prefetch(ranks, upcoming + 32 * line)
+        score = int(sums[row])
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            score += overstated[ranks[entry]]
+        if score >= floor >> 32:
+            out[count] = (score << 32) + _LOW_HALF - int(pmids[row])
+            count += out[count] > floor
+    return count
 
 
 @njit(cache=True, nogil=True)
-def _add_multiple(bounds: Fixed, tallies: NDArray[np.uint8], level: np.int32) -> None:
-    for i in range(len(bounds)):
-        bounds[i] += level * tallies[i]
+def _heap_of_best(results: Results, limit: int) -> Results:
+    """Gather the best `limit` at the front, the worst of them first. `np.partition` compiles for seconds."""
+    heap = results[:limit]
+    for top in range(limit // 2, -1, -1):
+        _sift_down(heap, top)
+    for result in results[limit:]:
+        if result > heap[0]:
+            heap[0] = result
+            _sift_down(heap, 0)
+    return heap
 
 
 @njit(cache=True, nogil=True)
-def _find_contenders(bounds: Fixed, lowest: np.int32, contenders: NDArray[np.uint32]) -> int:
-    found = np.uint64(0)
-    for i in range(len(bounds)):
-        if bounds[i] >= lowest:
-            contenders[found] = i
-            found += np.uint64(1)
-    return np.int64(found)
-
-
-@njit(cache=True, nogil=True)
-def _sum_at(values: Fixed, places: NDArray[np.uint16]) -> np.int32:
-    total = np.int32(0)
-    for i in range(len(places)):
-        total = np.int32(total + values[places[i]])
-    return total
+def _sift_down(heap: Results, parent: int) -> None:
+    while 2 * parent + 1 < len(heap):
+        child = 2 * parent + 1
+        if child + 1 < len(heap) and heap[child + 1] < heap[child]:
+            child += 1
+        if heap[parent] <= heap[child]:
+            return
+        heap[parent], heap[child] = heap[child], heap[parent]
+        parent = child

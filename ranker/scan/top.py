@@ -13,9 +13,9 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.stream import Bits
 from indexer.threads import map_in_threads
 from ranker.scan.kernel import LOWEST_RESULT, Results, scan_segment, unpack
+from ranker.scan.levels import SlackCost
 from ranker.scan.weights import SCALE, Weights, to_fixed
 
-SLACK_COST = 1.0
 _working_space = threading.local()
 
 
@@ -37,6 +37,7 @@ def top_scores(
 ) -> Scored:
     best = _Best(snapshot.size if limit is None else min(limit, snapshot.size), _floor(min_score, weights))
     keys, values, defaults = np.array(weights.keys), to_fixed(weights.values), to_fixed(weights.defaults)
+    slack_cost = SlackCost()
     if within is not None and exclude is not None:
         within, exclude = within[~is_member(within, exclude)], None
 
@@ -44,19 +45,22 @@ def top_scores(
         segment, eligible = job
         if exclude is not None:
             eligible = _without(segment, eligible, exclude)
-        results, _, _ = scan_segment(
+        cost, floor = slack_cost.value, best.floor
+        results, entries, finished = scan_segment(
             segment.files.streams[weights.stream],
             segment.store.pmids,
             eligible,
             keys,
             values,
             defaults,
-            SLACK_COST,
-            best.floor,
+            cost,
+            floor,
             best.limit,
             _zeros(len(segment.store)),
         )
         best.offer(results)
+        if floor != LOWEST_RESULT:  # with no floor yet, many rows are read whatever the levels
+            slack_cost.learn(cost, entries, finished, len(segment.store))
 
     if best.limit:
         jobs = zip(snapshot.segments, snapshot.live_bits(within), strict=True)

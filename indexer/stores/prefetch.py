@@ -1,0 +1,26 @@
+"""Software prefetching for kernels, which spend most of their time waiting for memory."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+AHEAD = 12  # how many steps early a loop should ask; about as many misses as a core can have in flight
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for `array[index]` to be brought into the cache. Harmless even past the array's end."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], index, types.intp)
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        for_reading, keep_close, is_data = word(0), word(3), word(1)
+        address = builder.bitcast(builder.gep(data, [offset]), pointer)
+        builder.call(function, [address, for_reading, keep_close, is_data])
+
+    return types.void(array, index), emit
