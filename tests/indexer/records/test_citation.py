@@ -92,10 +92,11 @@ def test_months_are_names_or_digits(read):
 
 def test_each_date_goes_to_its_own_field(read):
     def event(status, day):
-        return f'<PubMedPubDate PubStatus="{status}"><Year>2020</Year><Month>3</Month><Day>{day}</Day></PubMedPubDate>'
+        return f"""<PubMedPubDate PubStatus="{status}">
+            <Year>2020</Year><Month>3</Month><Day>{day}</Day></PubMedPubDate>"""
 
     electronic = "<ArticleDate><Year>2019</Year><Month>12</Month><Day>24</Day></ArticleDate>"
-    history = f"<History>{event('received', 1)}{event('pubmed', 2)}{event('medline', 3)}{event('entrez', 4)}</History>"
+    history = "".join(map(event, ["received", "pubmed", "medline", "entrez"], range(1, 5)))
     [record] = read(
         article(
             1,
@@ -103,7 +104,7 @@ def test_each_date_goes_to_its_own_field(read):
             revised="2021-1-2",
             completed="2020-5-6",
             in_article=electronic,
-            in_data=history,
+            in_data=f"<History>{history}</History>",
         )
     )
     assert (record.entered, record.mesh_date, record.created) == (2020_03_02, 2020_03_03, 2020_03_04)
@@ -122,17 +123,20 @@ def test_groups_and_invalid_authors(read):
 
 
 def test_the_doi_comes_from_the_identifiers_then_a_valid_location(read):
-    locations = '<ELocationID EIdType="doi" ValidYN="N">10.1/bad</ELocationID><ELocationID EIdType="doi">10.1/ok</ELocationID>'
+    locations = """<ELocationID EIdType="doi" ValidYN="N">10.1/bad</ELocationID>
+        <ELocationID EIdType="doi">10.1/ok</ELocationID>"""
     first, second = read(article(1, doi="10.1/own", in_article=locations), article(2, in_article=locations))
     assert (first.doi, second.doi) == ("10.1/own", "10.1/ok")
 
 
 def test_other_papers_identifiers_are_not_taken_for_the_records_own(read):
     comment = """<CommentsCorrectionsList><CommentsCorrections RefType="RetractionIn">
-        <RefSource>J. 2021</RefSource><PMID Version="1">77</PMID></CommentsCorrections></CommentsCorrectionsList>"""
+        <RefSource>J. 2021</RefSource><PMID Version="1">77</PMID></CommentsCorrections>
+        </CommentsCorrectionsList>"""
     references = """<ReferenceList><ReferenceList><Reference><ArticleIdList>
         <ArticleId IdType="doi">10.1/cited</ArticleId><ArticleId IdType="pubmed">88</ArticleId>
-        <ArticleId IdType="pmc">PMC9</ArticleId></ArticleIdList></Reference></ReferenceList></ReferenceList>"""
+        <ArticleId IdType="pmc">PMC9</ArticleId></ArticleIdList>
+        </Reference></ReferenceList></ReferenceList>"""
     [record] = read(article(1, in_citation=comment, in_data=references))
     assert (record.pmid, record.doi, record.pmcid, record.cites) == (1, "", "", [88])
     assert record.links == [Link("RetractionIn", 77, "J. 2021")]
@@ -143,7 +147,8 @@ def test_retractions_are_known_by_identifier_whatever_the_name(read):
     def typed(pmid, ui):
         return article(
             pmid,
-            in_article=f'<PublicationTypeList><PublicationType UI="{ui}">X</PublicationType></PublicationTypeList>',
+            in_article=f"""<PublicationTypeList>
+            <PublicationType UI="{ui}">X</PublicationType></PublicationTypeList>""",
         )
 
     paper, notice = read(typed(1, "D016441"), typed(2, "D016440"))
@@ -161,7 +166,8 @@ def test_a_flagged_qualifier_makes_its_heading_major(read):
 
 
 def test_keyword_lists_repeat_and_concepts_come_from_both_lists(read):
-    lists = """<ChemicalList><Chemical><RegistryNumber>0</RegistryNumber><NameOfSubstance UI="C1">one</NameOfSubstance>
+    lists = """<ChemicalList><Chemical><RegistryNumber>0</RegistryNumber>
+        <NameOfSubstance UI="C1">one</NameOfSubstance>
         </Chemical></ChemicalList><SupplMeshList><SupplMeshName UI="C2">two</SupplMeshName></SupplMeshList>
         <KeywordList><Keyword><i>a</i>b</Keyword></KeywordList><KeywordList><Keyword>c</Keyword></KeywordList>"""
     [record] = read(article(1, in_citation=lists))
@@ -180,8 +186,10 @@ def test_a_book_chapter(read):
         <Book><Publisher><PublisherName>A Press</PublisherName></Publisher><BookTitle>Gene<i>s</i></BookTitle>
         <PubDate><Year>1993</Year></PubDate>
         <AuthorList Type="editors"><Author><LastName>Ed</LastName></Author></AuthorList></Book>
-        <ArticleTitle>A chapter</ArticleTitle><AuthorList Type="authors"><Author><LastName>Au</LastName></Author></AuthorList>
-        <PublicationType UI="D016454">Review</PublicationType><Abstract><AbstractText>Text.</AbstractText></Abstract>
+        <ArticleTitle>A chapter</ArticleTitle>
+        <AuthorList Type="authors"><Author><LastName>Au</LastName></Author></AuthorList>
+        <PublicationType UI="D016454">Review</PublicationType>
+        <Abstract><AbstractText>Text.</AbstractText></Abstract>
         </BookDocument></PubmedBookArticle>""")
     assert (record.title, record.journal, record.year, record.abstract) == (
         "A chapter",
