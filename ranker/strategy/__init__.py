@@ -1,0 +1,1 @@
+"""Boolean strategies: write one from examples, and check one against them."""

@@ -1,0 +1,273 @@
+"""Find the concepts that the examples are about, each with every name that it and its kinds go by.
+
+A name joins a concept only for a reason that a librarian can check: MeSH says so, it has the same stem, the
+records define it as an abbreviation, or it is a drug of that class. Occurring together is never a reason.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from indexer.mesh import Concept as Descriptor
+from ranker.strategy.body_sites import SITE_OF_WORD, SITE_WORDS
+from ranker.strategy.corpus import Corpus
+from ranker.strategy.drug_stems import DRUG_CLASSES, classes_of
+from ranker.strategy.evidence import Evidence, title_phrases
+from ranker.strategy.lexicon import (
+    FUNCTION_WORDS,
+    PREFIXES,
+    Phrase,
+    is_subject_word,
+    natural_order,
+    numbers,
+    root,
+    roots,
+    shared_start,
+    stem,
+)
+
+_MOST_SEEDS = 30
+_LEAST_IN_TITLES = 0.05  # of the evidence, for a phrase to be tried
+_LEVELS_UP = 3
+_MOST_NARROWER = 200
+_MOST_NARROWER_CHEMICALS = 12  # above that, a branch is a chemical structure and no subject
+_MOST_KINDS = 1_000
+_LEAST_SUPPORT = 0.15  # of a phrase's records, for a heading to join it
+_SAME_MEANING = 0.7  # and to name it
+_LEAST_USES = 3  # a rarer name for a drug is probably misspelt
+_SHORTEST_BASE = 7
+_ACTIONS = "D27"
+# Publication types, places, time, and the design and statistics of studies.
+_NO_SUBJECTS = ("V", "Z", "G01.910", "G17", "E05.318", "E05.337", "E05.581", "N05.715.360", "N06.850.520")
+
+
+@dataclass(frozen=True)
+class Name:
+    phrase: Phrase
+    reason: str
+    own: bool = False  # a name of the concept itself, as opposed to one of its kinds
+    exact: bool = False  # to be searched as it stands, in no other form
+
+
+@dataclass(eq=False)
+class Concept:
+    name: str
+    heading: str | None = None
+    names: list[Name] = field(default_factory=list)
+    kinds: set[str] = field(default_factory=set)  # the headings below it
+    is_design: bool = False  # says how a study was done, so it can only narrow a subject
+
+
+def _design(name: str, heading: str, patterns: str) -> Concept:
+    phrases = [tuple(pattern.split()) for pattern in patterns.split(",")]
+    names = [Name(phrase, "usual word for this kind of study", True, True) for phrase in phrases]
+    return Concept(name, heading, names, is_design=True)
+
+
+DESIGNS = (
+    _design("Clinical trials", "Clinical Trials as Topic", "random*, placebo*, trial, trials, double blind*"),
+    _design(
+        "Diagnosis and test accuracy",
+        "Sensitivity and Specificity",
+        "diagnos*, detect*, sensitivity, specificity, accura*, predictive value*",
+    ),
+)
+
+
+class Concepts:
+    def __init__(self, corpus: Corpus, evidence: Evidence) -> None:
+        self._corpus, self._evidence = corpus, evidence
+        self._by_heading: dict[str, Concept] = {}
+        self._drugs: dict[str, list[str]] = defaultdict(list)
+        for word in evidence.words:
+            for heading in classes_of(word):
+                if corpus.frequency(word) >= _LEAST_USES:
+                    self._drugs[heading].append(word)
+        self._tabled = {roots(name): key for key, found in DRUG_CLASSES.items() for name in found.names}
+        self._tabled |= {roots(natural_order(heading)): heading for heading in DRUG_CLASSES}
+        self._tabled |= {roots((word,)): heading for word, heading in SITE_OF_WORD.items()}
+        self._short_forms: dict[frozenset[str], list[str]] = defaultdict(list)
+        for short, long in evidence.abbreviations.items():
+            self._short_forms[roots(long)].append(short)
+
+    def candidates(self) -> list[Concept]:
+        return list(dict.fromkeys(concept for seed in self._seeds() for concept in self.around(seed)))
+
+    def around(self, phrase: Phrase, levels: int = _LEVELS_UP) -> Iterator[Concept]:
+        """The concept that the phrase names, then those that it is a kind of."""
+        corpus = self._corpus
+        long = self._evidence.abbreviations.get(phrase[0], phrase) if len(phrase) == 1 else phrase
+        descriptor = corpus.descriptor(long) or corpus.descriptor(phrase)
+        if not descriptor and not self._evidence.is_whole_name(long):
+            long = self._noun(long)
+            descriptor = corpus.descriptor(long)
+        if heading := self._tabled.get(roots(long)):
+            concept = self.of_heading(heading)
+        elif descriptor and _is_subject(descriptor):
+            concept = self.of_heading(descriptor.name)
+        elif not descriptor and self._evidence.is_whole_name(long):
+            concept = self._of_phrase(long)
+        else:
+            return
+        yield concept
+        yield from map(self.of_heading, classes_of(phrase[0]) if len(phrase) == 1 else ())
+        level = [own] if concept.heading and (own := corpus.heading(concept.heading)) else []
+        for _ in range(levels):
+            level = list(dict.fromkeys(parent for heading in level for parent in self._broader(heading)))
+            yield from (self.of_heading(heading.name) for heading in level)
+
+    def of_heading(self, heading: str) -> Concept:
+        if heading not in self._by_heading:
+            concept = Concept(_title(heading))
+            self._add_heading(concept, heading)
+            self._by_heading[heading] = self._with_relatives(concept)
+        return self._by_heading[heading]
+
+    def _seeds(self) -> list[Phrase]:
+        """The commonest phrases of the titles, and the commonest major headings."""
+        evidence, corpus = self._evidence, self._corpus
+        weights: dict[Phrase, float] = defaultdict(float)
+        for text, weight in zip(evidence.texts, evidence.weights.tolist(), strict=True):
+            for phrase in title_phrases(text) | {natural_order(name) for name in text.major_headings}:
+                weights[phrase] += weight
+        common = [phrase for phrase, weight in weights.items() if weight >= _LEAST_IN_TITLES]
+        seeds: dict[frozenset[str], Phrase] = {}
+        for phrase in sorted(common, key=lambda phrase: (-weights[phrase], phrase)):
+            if len(seeds) < _MOST_SEEDS and any(map(is_subject_word, phrase)):
+                is_plain = is_subject_word(phrase[0]) and not FUNCTION_WORDS.intersection(phrase)
+                if is_plain or corpus.descriptor(phrase):
+                    seeds.setdefault(roots(phrase), phrase)
+        return list(seeds.values())
+
+    def _noun(self, phrase: Phrase) -> Phrase:
+        """Menopause for postmenopausal, provided that the records use the noun too."""
+        evidence = self._evidence
+        if len(phrase) > 1:
+            return phrase
+        nouns = [
+            (word,)
+            for word in evidence.expanded(_base(phrase[0]) + "*")
+            if stem(word) == _base(phrase[0]) and is_subject_word(word)
+            if evidence.weight(evidence.with_phrase((word,))) >= _LEAST_IN_TITLES
+        ]
+        return next(filter(evidence.is_whole_name, nouns), phrase)
+
+    def _broader(self, descriptor: Descriptor) -> list[Descriptor]:
+        def fits(parent: Descriptor) -> bool:
+            places = parent.tree_numbers
+            is_structure = all(place[0] == "D" for place in places) and not _is_action(parent)
+            most = _MOST_NARROWER_CHEMICALS if is_structure else _MOST_NARROWER
+            return all("." in place for place in places) and len(self._corpus.narrower(parent)) <= most
+
+        return [parent for parent in self._corpus.parents(descriptor) if _is_subject(parent) and fits(parent)]
+
+    def _of_phrase(self, phrase: Phrase) -> Concept:
+        concept = Concept(" ".join(phrase).capitalize(), names=[Name(phrase, "name of the concept", True)])
+        supports = self._near_headings(phrase)
+        if supports and supports[heading := max(supports, key=supports.__getitem__)] >= _LEAST_SUPPORT:
+            self._add_heading(concept, heading)
+            if supports[heading] >= _SAME_MEANING:
+                concept.name = _title(heading)
+        return self._with_relatives(concept)
+
+    def _near_headings(self, phrase: Phrase) -> dict[str, float]:
+        """Headings with the phrase's words and at most one more: Scaphoid Bone for scaphoid.
+
+        Each comes with the share of the phrase's records that have the heading, that other word, or
+        the name of a narrower heading.
+        """
+        evidence, having = self._evidence, self._evidence.with_phrase(phrase)
+        longest = max(phrase, key=len)
+        start = shared_start(numbers(longest))
+        supports = {}
+        for name in [*evidence.headings, *self._corpus.headings_like(start)]:
+            if start in name.lower() and set(numbers(longest)) & set(own := natural_order(name)):
+                others = roots(own) - roots(phrase)
+                if roots(phrase) <= roots(own) and len(others) <= 1:
+                    agreeing = [evidence.with_phrase((other + "*",)) for other in others]
+                    agreeing += [
+                        evidence.with_phrase(natural_order(kind)) for kind in self._corpus.kinds(name)
+                    ]
+                    agreed = having & np.logical_or.reduce([evidence.with_headings([name]), *agreeing])
+                    supports[name] = evidence.weight(agreed) / evidence.weight(having) + (not others)
+        return supports
+
+    def _add_heading(self, concept: Concept, heading: str) -> None:
+        corpus, names = self._corpus, concept.names
+        descriptor = corpus.heading(heading)
+        if descriptor or heading in self._evidence.headings:
+            concept.heading = descriptor.name if descriptor else heading
+        if heading in DRUG_CLASSES:
+            names += [Name(name, "usual name of the class", True) for name in DRUG_CLASSES[heading].names]
+        names += [
+            Name((word,), "word for this part of the body", True) for word in SITE_WORDS.get(heading, ())
+        ]
+        below = corpus.narrower(descriptor)[:_MOST_KINDS] if descriptor else []
+        concept.kinds = {kind.name for kind in below}
+        # Where a class of drugs has only a chemical heading, that holds more: serotonin is no triptan.
+        if heading not in DRUG_CLASSES or (descriptor and _is_action(descriptor)):
+            own = natural_order(heading)
+            for phrase in corpus.names(descriptor) if descriptor else [own]:
+                names.append(
+                    Name(phrase, "name of the heading" if phrase == own else f"entry term of {heading}", True)
+                )
+            for kind in below:
+                names += self._seen_names(kind, f"narrower heading {kind.name}")
+        for name in [heading, *sorted(concept.kinds)]:
+            if name in DRUG_CLASSES:
+                reason = f"drug whose name has a stem of {name}"
+                names += [Name((drug,), reason, exact=True) for drug in self._drugs[name]]
+                names += [Name(usual, f"usual name of {name}") for usual in DRUG_CLASSES[name].names]
+        if descriptor and corpus.mesh and corpus.mesh.has_actions and _is_action(descriptor):
+            for action in [descriptor, *below]:
+                for drug in corpus.mesh.acting_as(action):
+                    names += self._seen_names(drug, f"MeSH lists it under {action.name}")
+
+    def _seen_names(self, descriptor: Descriptor, reason: str) -> list[Name]:
+        has_words = self._evidence.has_words
+        return [
+            Name(phrase, reason)
+            for phrase in self._corpus.names(descriptor)
+            if has_words(phrase) or has_words((*phrase[:-1], phrase[-1].removesuffix("s")))
+        ]
+
+    def _with_relatives(self, concept: Concept) -> Concept:
+        """Add what the records themselves show to be the same thing."""
+        for name in list(concept.names):
+            said = " ".join(name.phrase)
+            for short in self._short_forms.get(roots(name.phrase), ()):
+                concept.names.append(Name((short,), f"abbreviation of {said}"))
+            if len(name.phrase) == 1 and name.own:
+                concept.names += [Name((word,), f"same stem as {said}") for word in self._prefixed(said)]
+        return concept
+
+    def _prefixed(self, word: str) -> Iterator[str]:
+        base = _base(word)
+        for prefix in ("", *PREFIXES) if len(base) >= _SHORTEST_BASE else ():
+            relatives = self._evidence.expanded(f"{prefix}{base}*")
+            yield from [w for w in relatives if stem(w) == prefix + base and root(w) != root(word)][:1]
+
+
+def _title(heading: str) -> str:
+    return DRUG_CLASSES[heading].title if heading in DRUG_CLASSES else heading
+
+
+def _base(word: str) -> str:
+    """The stem, without a prefix that leaves the subject as it is."""
+    bases = (stem(word.removeprefix(prefix)) for prefix in PREFIXES)
+    return min((base for base in bases if len(base) >= _SHORTEST_BASE), key=len, default=stem(word))
+
+
+def _is_subject(descriptor: Descriptor) -> bool:
+    places = descriptor.tree_numbers
+    return (
+        bool(places)
+        and not any(place.startswith(_NO_SUBJECTS) for place in places)
+        and any(map(is_subject_word, natural_order(descriptor.name)))
+    )
+
+
+def _is_action(descriptor: Descriptor) -> bool:
+    return any(place.startswith(_ACTIONS) for place in descriptor.tree_numbers)

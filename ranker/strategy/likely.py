@@ -1,0 +1,48 @@
+"""The records that are likely to be relevant, which stand in for the relevant ones that nobody has seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.pmids import Pmids
+from indexer.snapshot.snapshot import Snapshot
+from ranker.ranking.rank import RankOptions, rank
+
+DEPTH = 3_000
+# A rank means something else in 40 million records than in 50,000, so the cut is by score. The score at a
+# rank a little way down is the measure, since the very first records may be copies of an example.
+_MEASURE_RANK = 10
+_LOWEST_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Likely:
+    pmids: Pmids  # best first, without the examples
+    weights: NDArray[np.float64]  # from 1 for the best down to 0
+
+    def only(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> "Likely":
+        return Likely(self.pmids[kept], self.weights[kept])
+
+    def thinned(self, most: int) -> "Likely":
+        count = len(self.pmids)
+        return self.only(np.linspace(0, count - 1, min(count, most)).round().astype(np.intp))
+
+
+def likely_records(
+    snapshot: Snapshot,
+    examples: Pmids,
+    irrelevant: Pmids,
+    *,
+    held_out: Pmids | None = None,
+    shown: bool = False,
+) -> Likely:
+    """The second stage changes their order more than which they are, so it runs only if they are `shown`."""
+    options = RankOptions(limit=DEPTH) if shown else RankOptions(limit=DEPTH, second_stage=None)
+    ranking = rank(snapshot, examples, irrelevant, options, exclude=held_out)
+    scores = ranking.scores[ranking.scores > 0]
+    if not len(scores):
+        return Likely(ranking.pmids[:0], scores)
+    share = scores / scores[min(_MEASURE_RANK, len(scores) // 2)]
+    weights = np.minimum((share - _LOWEST_SHARE) / (1 - _LOWEST_SHARE), 1)
+    return Likely(ranking.pmids[ranking.scores > 0][weights > 0], weights[weights > 0])

@@ -1,0 +1,75 @@
+"""A strategy as numbered lines, which is how it is read, checked and published."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from indexer.errors import UserError
+from indexer.query import Boolean, Node, Term, parse, to_text
+from indexer.query.tree import walk
+from ranker.strategy.structure import blocks, flattened
+
+MAX_CLAUSES = 2_000
+_MAX_WITH_REFERENCES = 40_000  # clauses of all lines, once the lines that each refers to are put in
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    tree: Node
+    clauses: list[tuple[Node, int]]  # with their depths, and without the lines that it refers to
+
+
+def _block_lines(tree: Node) -> list[tuple[int, str, Node]]:
+    """A line for each block and each exclusion, then the lines that combine them."""
+    lines: list[tuple[int, str, Node]] = []
+
+    def add(node: Node) -> str:
+        if isinstance(node, Term) or blocks(node) == [node]:
+            text = to_text(node)
+        else:
+            text = f" {node.operator} ".join([add(operand) for operand in node.operands])
+        lines.append((len(lines) + 1, text, node))
+        return f"#{len(lines)}"
+
+    add(flattened(tree))
+    return lines
+
+
+def numbered_text(tree: Node) -> str:
+    return "\n".join(f"#{number} {text}" for number, text, _ in _block_lines(tree))
+
+
+class NumberedLines:
+    """A strategy's own lines or, if it has none, a line for each of its blocks."""
+
+    def __init__(self, query: str) -> None:
+        self.parsed = parsed = parse(query)
+        own = [(line.number, line.text, line.tree) for line in parsed.lines]
+        self.lines: list[Line] = []
+        earlier: set[int] = set()
+        clauses = expanded = 0
+        for number, text, tree in own if parsed.numbered else _block_lines(parsed.tree):
+            within = [] if id(tree) in earlier else list(_clauses(tree, lambda node: id(node) in earlier))
+            clauses, expanded = clauses + len(within) + 1, expanded + sum(1 for _ in walk(tree))
+            if clauses > MAX_CLAUSES or expanded > _MAX_WITH_REFERENCES:
+                raise UserError(f"A strategy to check may have at most {MAX_CLAUSES:,} terms and groups.")
+            self.lines.append(Line(number, text, tree, within))
+            earlier.add(id(tree))
+        self._by_identity = {id(node): line.number for line in self.lines[::-1] for node in _nodes(line)}
+        self._by_meaning = {flattened(line.tree): line.number for line in self.lines[::-1]}
+
+    def number_of(self, clause: Node) -> int:
+        """The line that is the clause, or holds it."""
+        number = self._by_identity.get(id(clause)) or self._by_meaning.get(flattened(clause))
+        return number or (self.number_of(clause.operands[0]) if isinstance(clause, Boolean) else 0)
+
+
+def _nodes(line: Line) -> list[Node]:
+    return [line.tree, *(node for node, _ in line.clauses)]
+
+
+def _clauses(node: Node, is_line: Callable[[Node], bool], depth: int = 0) -> Iterator[tuple[Node, int]]:
+    for operand in node.operands if isinstance(node, Boolean) else ():
+        if not is_line(operand):
+            yield operand, depth
+            yield from _clauses(operand, is_line, depth + 1)
