@@ -1,5 +1,6 @@
 """Text with some of its stretches highlighted."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup, escape
@@ -15,3 +16,8 @@ def marked(text: str, spans: Iterable[Sequence[int | str]] = (), kind: str = "")
             parts += [escape(text[done:start]), opening, escape(text[start:end]), Markup("</mark>")]
             done = end
     return Markup("").join([*parts, text[done:]])
+
+
+def with_code(message: object) -> Markup:
+    """Messages are written for the command line too, where commands stand in backticks."""
+    return Markup(re.sub(r"`(medsift [^`]*)`", r"<code>\1</code>", str(escape(message))))

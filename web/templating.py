@@ -15,7 +15,7 @@ from indexer.errors import UserError
 from indexer.query.edit import clause
 from medsift.references.pubmed_links import record_url
 from medsift.usecases.status import Status, status
-from web.marks import marked
+from web.marks import marked, with_code
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 TEMPLATE_FOLDER = Path(__file__).parent / "templates"
@@ -87,7 +87,13 @@ environment = Environment(
     loader=FileSystemLoader(TEMPLATE_FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 environment.filters.update(
-    number=number, short_number=short_number, counted=counted, percent=percent, day=day, marked=marked
+    number=number,
+    short_number=short_number,
+    counted=counted,
+    percent=percent,
+    day=day,
+    marked=marked,
+    with_code=with_code,
 )
 environment.globals.update(
     url=url, feed_url=feed_url, static=static, clause=clause, record_url=record_url, data_status=data_status

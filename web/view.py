@@ -22,11 +22,11 @@ class View(BaseModel):
     like: str = ""  # names the examples of a ranking
     scope: Literal["all", "within", "outside"] = "all"  # how a ranking stands to `q`
     tray: Literal["", "relevant", "irrelevant"] = ""  # lists the tray instead
-    filter: list[str] = Field([], max_length=MAX_FILTERS)
+    filter: list[str] = Field(default=[], max_length=MAX_FILTERS)
     sort: str = "best_match"
-    page: int = Field(1, ge=1, le=MAX_PAGES)
+    page: int = Field(default=1, ge=1, le=MAX_PAGES)
     model: str = "default"
-    limit: int = Field(DEFAULT_LIMIT, ge=1, le=PAGE_SIZE * MAX_PAGES)
+    limit: int = Field(default=DEFAULT_LIMIT, ge=1, le=PAGE_SIZE * MAX_PAGES)
     min_score: float | None = None
     from_date: str = ""
     to_date: str = ""

@@ -4,6 +4,7 @@ import errno
 import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -112,7 +113,8 @@ def _warm_up(library: Library) -> None:
     def load() -> None:
         from medsift.usecases.rank import warm_up
 
-        warm_up(library)
+        with suppress(UserError):  # the first real ranking will report it
+            warm_up(library)
 
     thread = Thread(target=load, name="warm-up", daemon=True)
     thread.start()

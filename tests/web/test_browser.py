@@ -49,7 +49,7 @@ def test_search_tick_rank_and_open_in_pubmed(open_page, library):
     first_ranking = listed(page)
     assert first_ranking == top(library, examples)[:25]
 
-    opened = page.locator(".record", has_text=f"PMID {first_ranking[0]}")
+    opened = page.locator(".record").first
     opened.locator("summary").click()
     expect(opened.locator(".record-detail mark.for").first).to_be_visible()
     expect(opened.locator(".record-detail mark.against").first).to_be_visible()

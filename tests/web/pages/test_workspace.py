@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from lxml import html
 
+from indexer.search.hits import matching_pmids
 from medsift.library import Library
 from medsift.usecases import browse_examples
 from medsift.usecases.rank import rank
@@ -15,7 +16,7 @@ from medsift.usecases.search import search, search_pmids
 from medsift.usecases.topic_judging import judge, judged_pmids
 from tests.support.browser import client_for
 from tests.support.records import article, library_of
-from web.marks import marked
+from web.marks import marked, with_code
 from web.templating import short_number
 
 ATTACK = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>"
@@ -87,6 +88,14 @@ def test_a_ranking_is_the_one_that_the_api_gives(reader, small_library, examples
     assert listed(page) == pmids_of(expected)[:25] != []
     assert len(page.xpath("//button[@name='add']")) == len(expected.keywords) > 0
     assert open_html(reader, page.xpath("//li//details/@hx-get")[0]).xpath("//dl//mark[@class='for']")
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "mscanner", "feature_types": "MQIA"}])
+def test_each_keyword_finds_the_examples_that_have_it(reader, small_library, examples, like, options):
+    for row in open_html(reader, "/", like=like, **options).xpath("//tr[td/button[@name='add']]"):
+        clause = row.xpath("td/button/@value")[0]
+        found = matching_pmids(small_library.snapshot(), clause, among=examples)
+        assert len(found) >= int(row[1].text), clause
 
 
 @pytest.mark.parametrize("view", [{"q": "cancer OR rats"}, {"limit": 200}])
@@ -277,6 +286,10 @@ def test_marks_escape_their_text_and_never_overlap():
     assert (
         marked("a<b & c", [(2, 5, "for"), (0, 3)]) == '<mark>a&lt;b</mark><mark class="for"> &amp;</mark> c'
     )
+
+
+def test_commands_in_messages_become_code():
+    assert with_code("<b> `medsift <x>`") == "&lt;b&gt; <code>medsift &lt;x&gt;</code>"
 
 
 def test_short_numbers():
