@@ -9,10 +9,10 @@ from indexer.features import FeatureType, Stream, union_keys
 from indexer.pmids import Pmids
 from indexer.snapshot.snapshot import Snapshot
 from ranker.models.model import Counts, Model, feature_counts, spread, type_flags
+from ranker.models.settings import DEFAULT_SETTINGS, Settings
 from ranker.scan.weights import Weights
 
 PRIOR_STRENGTH = 5.0  # the corpus counts as this many examples
-IRRELEVANT_SHARE = 0.5
 
 
 def smoothed_share(counts: Counts, examples: int, corpus_share: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -24,6 +24,7 @@ def train(
     examples: Pmids,
     irrelevant: Pmids,
     types: Collection[FeatureType] = Stream.DEFAULT.types,
+    settings: Settings = DEFAULT_SETTINGS,
 ) -> Model:
     """Both sets must be in the snapshot."""
     relevant_keys, relevant_counts = feature_counts(snapshot, Stream.DEFAULT, examples, types)
@@ -39,7 +40,7 @@ def train(
     # Rejected records are usually near misses. Only what sets them apart from the examples counts against
     # a record, or the topic's own words would lose their weight.
     against = np.where(irrelevant_counts > 0, np.maximum(np.log(irrelevant_share / relevant_share), 0), 0)
-    values = np.log(relevant_share / corpus_share) - IRRELEVANT_SHARE * against
+    values = np.log(relevant_share / corpus_share) - settings.irrelevant_share * against
     unseen = np.log(PRIOR_STRENGTH / (len(examples) + PRIOR_STRENGTH))
     return Model(
         Weights(Stream.DEFAULT, keys, values, np.where(type_flags(types), unseen, 0.0)),

@@ -103,7 +103,8 @@ def train(
     census = snapshot.census(Stream.MSCANNER, background)
     others = census.size - len(examples) if background is None else census.size
     example_keys, example_counts = feature_counts(snapshot, Stream.MSCANNER, examples, types)
-    common_keys = census.frequent_keys(_fewest_to_count_against(len(examples), others) / max(census.size, 1))
+    fewest = _fewest_to_count_against(len(examples), others) - 0.5  # so that rounding loses no feature
+    common_keys = census.frequent_keys(fewest / max(census.size, 1))
     keys = union_keys(example_keys, common_keys[type_flags(types)[key_types(common_keys)]])
     r = spread(example_keys, example_counts, keys)
     i = census.frequencies(keys) - (r if background is None else 0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from indexer.features import FeatureType, Stream, key_types
-from indexer.pmids import Pmids, is_member, lowest_hashes
+from indexer.pmids import Pmids, lowest_hashes
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.stream import FeatureRows
 from ranker.models.model import Floats, SecondStage, type_flags
@@ -37,31 +37,36 @@ def score_candidates(
     settings: Settings,
 ) -> SecondStage:
     """Learn from the examples and from the candidates themselves, of which there must be some."""
-    examples = lowest_hashes(examples, MAX_EXAMPLES, seed=0)
-    irrelevant = _nearest_misses(snapshot, first, irrelevant)
-    random = snapshot.sample(RANDOM_RECORDS)
-    groups = [candidates, examples, irrelevant, random[~is_member(random, examples)]]
+    examples, random = lowest_hashes(examples, MAX_EXAMPLES, seed=0), snapshot.sample(RANDOM_RECORDS)
+    groups = [candidates, random, examples, _nearest_misses(snapshot, first, irrelevant)]
+    sizes, count = [len(group) for group in groups], len(candidates)
     rows, keys, has_abstract = tfidf_vectors(snapshot, np.concatenate(groups))
     kinds = key_types(keys)
-    type_weights = np.array([1, settings.title_weight, settings.mesh_weight]) * type_flags(types)[:3]
-    rows.data *= type_weights[kinds][rows.indices]
+    chosen = type_flags(types)[kinds]
+    rows.data *= (np.array([1, settings.title_weight, settings.mesh_weight])[kinds] * chosen)[rows.indices]
 
-    count, trust = len(candidates), len(examples) / (len(examples) + settings.half_trust_examples)
-    vectors = rows[:count]
+    # Random records fill out a small set of candidates, whose own spread would be mostly chance.
+    vectors = rows[: max(count, len(random))]
     present = _with_values(vectors, np.ones(vectors.nnz))
-    first_vote = _vote(present, first.of(keys))
-    centre_vote = _vote(vectors, rows[count : count + len(examples)].mean(axis=0))
-    order = np.argsort(-(present @ first_vote + vectors @ centre_vote), kind="stable")
-    feedback_vote = _vote(vectors, vectors[order[: settings.feedback_records]].mean(axis=0))
-    svm_vote = _vote(vectors, _svm_weights(rows, [len(group) for group in groups], order, settings))
-    weights = trust * settings.svm_votes * svm_vote + (1 - trust) * settings.feedback_votes * feedback_vote
-    shares = _with_values(vectors, first_vote[vectors.indices] + vectors.data * weights[vectors.indices])
+    first_vote = _vote(present, _free_of_length(first.of(keys), rows[count : count + len(random)], chosen))
+    centre = rows[count + len(random) :][: len(examples)].mean(axis=0)
+    order = np.argsort(-(present @ first_vote + vectors @ _vote(vectors, centre))[:count], kind="stable")
+    best = vectors[order[: settings.feedback_records]]
+    feedback_vote = _vote(vectors, (best @ centre) ** 2 @ best)  # the likest to the examples count most
+    svm_vote = _vote(vectors, _svm_weights(rows, sizes, order, settings))
+
+    trust = len(examples) / (len(examples) + settings.half_trust_examples)
+    svm_votes = settings.svm_votes * _growth(len(examples), settings)
+    weights = trust * svm_votes * svm_vote + (1 - trust) * settings.feedback_votes * feedback_vote
+    shares = _with_values(vectors, first_vote[vectors.indices] + vectors.data * weights[vectors.indices])[
+        :count
+    ]
 
     is_mesh = kinds == FeatureType.MESH
     from_text, from_mesh = shares @ ~is_mesh, shares @ is_mesh
     for_abstract = settings.abstract_allowance * from_text.std() * ~has_abstract[:count]
     for_abstract *= FeatureType.WORD in types
-    for_mesh = _mesh_allowances(from_text + for_abstract, from_mesh, present @ is_mesh > 0)
+    for_mesh = _mesh_allowances(from_text + for_abstract, from_mesh, (present @ is_mesh)[:count] > 0)
     scores = from_text + from_mesh + for_mesh + for_abstract
     features = FeatureRows(shares.indptr, keys[shares.indices])
     return SecondStage(candidates, scores, features, shares.data, for_mesh, for_abstract)
@@ -70,6 +75,7 @@ def score_candidates(
 def _nearest_misses(snapshot: Snapshot, first: Weights, irrelevant: Pmids) -> Pmids:
     if len(irrelevant) <= MAX_IRRELEVANT:
         return irrelevant
+    irrelevant = lowest_hashes(irrelevant, 3 * MAX_IRRELEVANT, seed=0)
     scores = first.score(snapshot.features(Stream.DEFAULT, irrelevant))
     return irrelevant[np.argsort(-scores, kind="stable")[:MAX_IRRELEVANT]]
 
@@ -80,23 +86,37 @@ def _svm_weights(rows: csr_array, sizes: list[int], order: NDArray[np.intp], set
     The best of them are spared, since many are relevant. The random records keep the subject itself in the
     weights when nearly all candidates are relevant, or when there are only a few.
     """
-    candidates, examples, irrelevant, random = sizes
+    candidates, random, examples, irrelevant = sizes
     judged = irrelevant / (irrelevant + settings.half_trust_irrelevant)
-    totals = np.array([1 - judged, settings.relevant_weight, judged, settings.random_weight])
-    counted = np.maximum([candidates - settings.spared, examples, irrelevant, random], 1)
-    costs = np.repeat(settings.cost * totals / counted, sizes)
+    totals = np.array([1 - judged, settings.random_weight, settings.relevant_weight, judged])
+    # Among few candidates, no one of them is to weigh as much as a judgement.
+    counted = np.maximum([max(candidates, random) - settings.spared, random, examples, irrelevant], 1)
+    costs = np.repeat(settings.cost * _growth(examples, settings) * totals / counted, sizes)
     costs[order[: settings.spared]] = 0
-    return fit_svm(rows, np.repeat([False, True, False, False], sizes), costs)
+    return fit_svm(rows, np.repeat([False, False, True, False], sizes), costs)
+
+
+def _growth(examples: int, settings: Settings) -> float:
+    return 1 + examples / settings.doubling_examples
+
+
+def _free_of_length(weights: Floats, random: csr_array, chosen: NDArray[np.bool_]) -> Floats:
+    """Shift the first stage's weights so that a random record's features average 0.
+
+    As they come they average less, and a short record off the subject beats a long one on it.
+    """
+    met = random.indices[chosen[random.indices]]
+    return weights - chosen * weights[met].sum() / max(len(met), 1)
 
 
 def _mesh_allowances(from_text: Floats, from_mesh: Floats, has_mesh: NDArray[np.bool_]) -> Floats:
-    """A record without MeSH gets what MeSH gives to candidates whose text scores like its own."""
-    if not has_mesh.any():
+    """A record without MeSH takes the same standing among those with it as its text has among their texts."""
+    if not (has_mesh.any() and from_text.any()):
         return np.zeros(len(has_mesh))
     text, mesh = from_text - from_text[has_mesh].mean(), from_mesh[has_mesh]
-    # The added variance flattens a line that rests on a handful of records.
-    slope = max(text[has_mesh] @ mesh, 0) / (text[has_mesh] @ text[has_mesh] + text.var() or 1)
-    return np.where(has_mesh, 0, mesh.mean() + slope * text)
+    steadying = text.var() / has_mesh.sum() or 1  # for when only a handful have MeSH
+    stretch = np.sqrt(((text[has_mesh] + mesh).var() + steadying) / (text[has_mesh].var() + steadying))
+    return np.where(has_mesh, 0, mesh.mean() + (stretch - 1) * text)
 
 
 def _vote(rows: csr_array, weights: Floats) -> Floats:

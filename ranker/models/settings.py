@@ -1,10 +1,12 @@
-"""The second stage's settings. `benchmarks.settings` chooses among them by leaving one topic out."""
+"""The default model's settings. `benchmarks.settings` chooses among them by leaving one topic out."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Settings:
+    irrelevant_share: float = 0.2  # of what sets irrelevant examples apart, in the first stage's weights
+
     candidates: int = 1_000
     title_candidates: int = 200  # the best by title alone, where length and MeSH play no part
 
@@ -22,6 +24,7 @@ class Settings:
     cost: float = 12
     relevant_weight: float = 5
     random_weight: float = 0.1
+    doubling_examples: float = 200  # so many examples double both C and the SVM's votes
     spared: int = 30
     half_trust_irrelevant: float = 20
 

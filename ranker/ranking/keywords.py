@@ -12,11 +12,23 @@ from indexer.pmids import Pmids
 from indexer.snapshot.snapshot import Snapshot
 from ranker.models.model import Counts, Model
 
-_UNITS = """mg kg ml dl ng pg mug microg mul microl mum microm mm cm nm mmol mumol micromol nmol pmol mol iu
-mmhg kda hz min hr ci sd"""
-_UNIT = "|".join(_UNITS.split())
-_JUNK = re.compile(rf"[\d.,-]*(?:{_UNIT})\d?|\d[\d.,-]*[a-z]{{0,2}}|[pnr]\d?", re.IGNORECASE)
-_WORD_TYPES = (FeatureType.WORD, FeatureType.W)
+_UNITS = """
+mg kg ml dl ng pg mug microg mcg ug mul microl ul mum microm mm cm nm mmol mumol micromol umol nmol pmol mol
+meq mosm iu mmhg kpa kda hz khz mhz kv kvp kcal kj ppm bpm rpm lb lbs msec sec min hr hrs wk wks mo yr yrs
+"""
+_FILLERS = """
+ci sd sem avg ii iii iv vi vii viii ix xi xii bid tid qid qd objective objectives background conclusion
+conclusions methods results copyright elsevier wiley gmbh
+"""
+_JUNK = re.compile(
+    rf"""[\d.,-]* (?:{"|".join(_UNITS.split())}) \d?   # 10mg, cm2
+    | \d[\d.,-]* (?:st|nd|rd|th|[dghlmnswxy])?   # 12th, 24h
+    | \d[\d.,-]* - (?:year|month|week|day|hour|minute|fold|{"|".join(_UNITS.split())}) (?:s?-.*|s)?
+    | [pnr]\d? | q\d+h | x\d+ | {"|".join(_FILLERS.split())}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENOUGH_SHARED = 10
+_WORD_TYPES = (FeatureType.WORD, FeatureType.TITLE, FeatureType.W)
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,11 @@ def tfidf(relevant_counts: Counts, background_counts: Counts, records: int) -> N
     return relevant_counts * np.log(records / np.maximum(relevant_counts + background_counts, 1))
 
 
+def is_junk(feature: Feature) -> bool:
+    """Quantities, units and the fittings of an abstract may help to rank, but name no subject."""
+    return feature.type in _WORD_TYPES and bool(_JUNK.fullmatch(feature.name))
+
+
 def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30) -> list[Keyword]:
     weights = model.weights
     scores = tfidf(model.relevant_counts, model.background_counts, model.relevant + model.background)
@@ -40,13 +57,17 @@ def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30)
     useful = (scores > 0) & (model.background_counts > 0)
     if (is_title := key_types(weights.keys) == FeatureType.TITLE).sum() < len(is_title):
         useful &= ~is_title
+    # Among a few examples, the rare words of just one would crowd out what they have in common.
+    shared = useful & (model.relevant_counts > 1)
+    if weights.stream is Stream.DEFAULT and shared.sum() >= _ENOUGH_SHARED:
+        useful = shared
     places = np.flatnonzero(useful)
     places = places[np.argsort(-scores[places], kind="stable")]
     found: list[Keyword] = []
     for place, feature in zip(
         places, feature_names(snapshot, weights.stream, examples, weights.keys[places]), strict=True
     ):
-        if not (feature.type in _WORD_TYPES and _JUNK.fullmatch(feature.name)):
+        if not is_junk(feature):
             counts = int(model.relevant_counts[place]), int(model.background_counts[place])
             found.append(
                 Keyword(

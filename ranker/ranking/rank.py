@@ -145,7 +145,8 @@ def train(
     if options.model is ModelName.MSCANNER:
         # Irrelevant examples are part of its background already.
         return mscanner.train(snapshot, examples, options.types, options.smoothing, dated)
-    return background.train(snapshot, examples, irrelevant, options.types)
+    settings = options.second_stage or DEFAULT_SETTINGS
+    return background.train(snapshot, examples, irrelevant, options.types, settings)
 
 
 def _some(pmids: Pmids) -> str:
