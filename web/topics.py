@@ -7,15 +7,15 @@ from urllib.parse import unquote
 from fastapi import Cookie, Depends, Form, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from indexer.query.edit import keyword_clause
+from medsift.topics.highlights import OwnWords
 from medsift.topics.wording import MAX_NAME_LENGTH
 from medsift.usecases.export import Download
 from medsift.usecases.topic_judging import judge_name, judgements_of, tags_on_offer
 from medsift.usecases.topic_reading import details_of
-from medsift.topics.highlights import OwnWords
-from indexer.query.edit import keyword_clause
-from web.marks import marked
 from medsift.usecases.topics import TopicView, get_topic
 from web.common import CurrentLibrary, render
+from web.marks import marked
 
 JUDGE_COOKIE = "medsift_judge"
 PAGE_SIZE = 50
@@ -40,7 +40,12 @@ class _TopicPage:
         self.home = f"/topics/{self.id}"
 
     def render(self, template: str, **context: Any) -> Response:
-        shared = {"topic": self.topic, "home": self.home, "api": f"/api{self.home}", "judge": self.judge}
+        shared: dict[str, Any] = {
+            "topic": self.topic,
+            "home": self.home,
+            "api": f"/api{self.home}",
+            "judge": self.judge,
+        }
         named = JUDGE_COOKIE in self.request.cookies
         return render(self.request, f"topics/{template}.html", named=named, **(shared | context))
 

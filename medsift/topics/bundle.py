@@ -4,10 +4,11 @@ import gzip
 import io
 import zlib
 from dataclasses import dataclass
+from datetime import datetime
 
 import msgspec
 
-from indexer.errors import BadFileError
+from indexer.errors import BadFileError, UserError
 from medsift.topics import catalogue, dismissals, history, judgements, runs, samples
 from medsift.topics.catalogue import Settings, Topic
 from medsift.topics.database import Database
@@ -19,7 +20,7 @@ from medsift.topics.samples import Sample
 
 FORMAT = 1
 SUFFIX = ".medsift"
-MAX_UNPACKED_BYTES = 300_000_000  # over a million judgements
+MAX_UNPACKED_BYTES = 300_000_000  # about a million judgements
 
 
 @dataclass(kw_only=True)
@@ -69,7 +70,10 @@ def install(db: Database, bundle: Bundle, name: str) -> Topic:
 
 
 def to_bytes(bundle: Bundle) -> bytes:
-    return gzip.compress(msgspec.json.encode(bundle), compresslevel=6, mtime=0)
+    text = msgspec.json.encode(bundle)
+    if len(text) > MAX_UNPACKED_BYTES:
+        raise UserError("The topic is too large to pack. Move a backup of all topics instead.")
+    return gzip.compress(text, compresslevel=6, mtime=0)
 
 
 def from_bytes(data: bytes, name: str) -> Bundle:
@@ -92,12 +96,25 @@ def from_bytes(data: bytes, name: str) -> Bundle:
     except (zlib.error, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadFileError(f"{name} is damaged, or is no medsift topic: {str(error)[:200]}.") from error
     if not _is_consistent(bundle):
-        raise BadFileError(f"{name} is damaged: its parts contradict each other.")
+        raise BadFileError(f"{name} is damaged: it holds an impossible time, count or list.")
     return bundle
 
 
 def _is_consistent(bundle: Bundle) -> bool:
     numbers = [bundle.read_up_to, *(n for c in bundle.changes for n in (c.repeated, c.unmatched))]
+    times = [
+        *(time for c in bundle.changes for time in (c.made_at, c.undone_at or c.made_at)),
+        *(e.judged_at for c in bundle.changes for e in c.entries if e.label),
+        *(sample.drawn_at for sample in bundle.samples),
+        *(run.heading.saved_at for run in bundle.runs),
+        *(str(run.heading.data_date) for run in bundle.runs if run.heading.data_date),
+        *filter(None, [bundle.created_at]),
+    ]
+    try:
+        for time in set(times):
+            datetime.fromisoformat(time)
+    except ValueError:
+        return False
     return (
         all(0 <= number < 2**53 for number in numbers)
         and all(len(run.contents.pmids) == len(run.contents.scores) for run in bundle.runs)

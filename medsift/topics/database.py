@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from indexer.errors import BusyError, DamagedError, UserError
+from indexer.text import fold
 from medsift.topics.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "topics.sqlite"
@@ -60,6 +61,7 @@ class TopicsFile:
     def _open(self, on_disk: bool) -> Iterator[Database]:
         location = self.path if on_disk else ":memory:"
         with closing(sqlite3.connect(location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)) as db:
+            db.create_function("fold", 1, fold, deterministic=True)  # SQLite's lower() knows only ASCII
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("PRAGMA fullfsync = ON")  # macOS flushes the drive's cache only if asked

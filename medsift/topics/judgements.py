@@ -10,6 +10,7 @@ import orjson
 
 from indexer.pmids import Pmids
 from indexer.records.record import MAX_PMID
+from indexer.text import fold
 from medsift.references.reference import Label
 from medsift.topics.catalogue import to_json
 from medsift.topics.database import Database
@@ -110,17 +111,19 @@ def matching(
 ) -> tuple[int, list[Judgement]]:
     """How many judgements match, and one page of them, latest first. `text` is in the title, note or PMID."""
     where = """j.topic = :topic AND (:label IS NULL OR j.label = :label)
-        AND (:tag = '' OR EXISTS (SELECT 1 FROM json_each(e.tags) WHERE value = :tag COLLATE NOCASE))
-        AND (:text = '' OR CAST(j.pmid AS TEXT) = :text OR instr(lower(e.note), lower(:text))
-             OR instr(lower((SELECT title FROM titles WHERE pmid = j.pmid)), lower(:text)))"""
-    values = {"topic": topic, "label": label, "tag": tag, "text": text}
-    (count,) = db.execute(f"SELECT count(*) FROM {_CURRENT} WHERE {where}", values).fetchone()
+        AND (:tag = '' OR EXISTS (SELECT 1 FROM json_each(e.tags) WHERE fold(value) = :tag))
+        AND (:text = '' OR CAST(j.pmid AS TEXT) = :text OR instr(fold(e.note), :text)
+             OR (SELECT instr(fold(title), :text) FROM titles WHERE pmid = j.pmid))"""
+    values = {"topic": topic, "label": label, "tag": fold(tag), "text": fold(text)}
+    (found,) = db.execute(
+        f"SELECT json_group_array(j.entry) FROM {_CURRENT} WHERE {where}", values
+    ).fetchone()
+    entries = sorted(orjson.loads(found), reverse=True)
     rows = db.execute(
-        f"SELECT {ENTRY_COLUMNS} FROM entries e WHERE id IN (SELECT j.entry FROM {_CURRENT} WHERE {where} "
-        "ORDER BY j.entry DESC LIMIT :limit OFFSET :offset) ORDER BY id DESC",
-        values | {"limit": count if limit is None else min(limit, count), "offset": min(offset, count)},
+        f"SELECT {ENTRY_COLUMNS} FROM json_each(?) page JOIN entries e ON e.id = value ORDER BY page.key",
+        (to_json(entries[offset:][:limit]),),
     )
-    return count, [from_row(row) for row in rows]
+    return len(entries), [from_row(row) for row in rows]
 
 
 def counts(db: Database, topic: int) -> Counts:
@@ -147,7 +150,7 @@ def tag_counts(db: Database, topic: int, label: Label) -> dict[str, int]:
     rows = db.execute(
         f"SELECT min(tag.value), count(*) FROM {_CURRENT}, json_each(e.tags) tag "
         "WHERE j.topic = ?1 AND e.tags != '[]' AND j.label = ?2 "
-        "GROUP BY tag.value COLLATE NOCASE ORDER BY 2 DESC, 1",
+        "GROUP BY fold(tag.value) ORDER BY 2 DESC, 1",
         (topic, label),
     )
     return dict(rows)
@@ -157,6 +160,15 @@ def keep_titles(db: Database, titles: Iterable[tuple[int, str]], from_index: boo
     """A title from elsewhere, such as an imported file, only fills a gap."""
     action = "REPLACE" if from_index else "IGNORE"
     db.executemany(f"INSERT OR {action} INTO titles VALUES (?, ?, {from_index:d})", titles)
+
+
+def kept_titles(db: Database, pmids: list[int]) -> dict[int, str]:
+    """The titles that were kept from this index."""
+    query = (
+        "SELECT json_group_object(CAST(pmid AS TEXT), title) FROM json_each(?) JOIN titles ON pmid = value"
+    )
+    (found,) = db.execute(f"{query} WHERE from_index", (to_json(pmids),)).fetchone()
+    return {int(pmid): title for pmid, title in orjson.loads(found).items()}
 
 
 def once_indexed(db: Database, topic: int) -> Pmids:

@@ -1,12 +1,14 @@
 """What has happened to records since they were judged: retractions, deletions and duplicates."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.search.finding_aids import LOOKUP, KeyKind, key_hash, lookup_key
+from indexer.search.hits import matching_pmids
 from indexer.search.lookup import look_up
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import fold, words
@@ -14,7 +16,9 @@ from medsift.topics.dismissals import NoticeKind
 
 DUPLICATE_PUBLICATION = "D016438"
 MIN_TITLE_WORDS = 5  # one author can write "Reply" or "Letter from the editor" many times a year
-_BATCH = 2_000
+_FLAGGED = '"retracted publication"[pt] OR hasretractionin OR "duplicate publication"[pt]'
+_BATCH = 500
+_examining = threading.Lock()  # so that pages opened together share one pass
 
 
 @dataclass(frozen=True)
@@ -24,18 +28,22 @@ class Finding:
     related: tuple[int, ...] = ()  # the retraction notice, or the other copies
 
 
-def of_indexed(snapshot: Snapshot, pmids: Pmids) -> dict[int, tuple[Finding, ...]]:
-    """The findings for those of `pmids` that have any. Each record is examined once a snapshot."""
-    known: dict[int, tuple[Finding, ...]] = snapshot.cached("upkeep", dict)
+def of_indexed(
+    snapshot: Snapshot, pmids: Pmids, kept_titles: Callable[[list[int]], dict[int, str]]
+) -> dict[int, tuple[Finding, ...]]:
+    """The findings for those of `pmids` that have any. Each record is examined once a snapshot.
+
+    Few records are read: the index says which are flagged, and which kept titles are not those of exactly
+    one record, whether because they are shared or because they have been revised.
+    """
     wanted = pmids.tolist()
-    records = snapshot.records([pmid for pmid in wanted if pmid not in known])
-    while batch := list(islice(records, _BATCH)):
-        keys = [lookup_key(KeyKind.TITLE, record.title) for record in batch]
-        shared = [key for key in keys if key and snapshot.searcher.doc_freq(LOOKUP, key_hash(key)) > 1]
-        namesakes = look_up(snapshot, shared).records
-        for record, key in zip(batch, keys, strict=True):
-            known[record.pmid] = tuple(_examine(record, namesakes.get(key, [])))
-    return {pmid: known[pmid] for pmid in wanted if known.get(pmid)}
+    with _examining:
+        known: dict[int, tuple[Finding, ...]] = snapshot.cached("upkeep", dict)
+        if fresh := [pmid for pmid in wanted if pmid not in known]:
+            flagged, titles = set(matching_pmids(snapshot, _FLAGGED, fresh).tolist()), kept_titles(fresh)
+            suspects = [p for p in fresh if p in flagged or _holders(snapshot, titles.get(p, "")) != 1]
+            known |= dict.fromkeys(fresh, ()) | dict(_examine_all(snapshot, suspects))
+    return {pmid: known[pmid] for pmid in wanted if known[pmid]}
 
 
 def of_gone(snapshot: Snapshot, titles: dict[int, str]) -> dict[int, tuple[Finding, ...]]:
@@ -50,6 +58,19 @@ def of_gone(snapshot: Snapshot, titles: dict[int, str]) -> dict[int, tuple[Findi
             Finding("deleted", message + " Another record has its title." * bool(others), others),
         )
     return findings
+
+
+def _holders(snapshot: Snapshot, title: str) -> int:
+    return snapshot.searcher.doc_freq(LOOKUP, key_hash(lookup_key(KeyKind.TITLE, title)))
+
+
+def _examine_all(snapshot: Snapshot, pmids: list[int]) -> Iterator[tuple[int, tuple[Finding, ...]]]:
+    records = snapshot.records(pmids)
+    while batch := list(islice(records, _BATCH)):
+        keys = [lookup_key(KeyKind.TITLE, record.title) for record in batch]
+        namesakes = look_up(snapshot, filter(None, keys)).records
+        for record, key in zip(batch, keys, strict=True):
+            yield record.pmid, tuple(_examine(record, namesakes.get(key, [])))
 
 
 def _examine(record: Record, namesakes: list[Record]) -> Iterator[Finding]:

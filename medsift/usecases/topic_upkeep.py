@@ -45,7 +45,12 @@ def check_upkeep(library: Library, topic: TopicKey) -> Upkeep:
     indexed = snapshot.contains(pmids)
     # An index that is missing or still to be built has deleted nothing.
     gone = snapshot.is_deleted(pmids) | (was_indexed & ~indexed & bool(snapshot.size))
-    findings = upkeep.of_indexed(snapshot, pmids[indexed])
+
+    def kept_titles(wanted: list[int]) -> dict[int, str]:
+        with TopicsFile(library.path).reading() as db:
+            return judgements.kept_titles(db, wanted)
+
+    findings = upkeep.of_indexed(snapshot, pmids[indexed], kept_titles)
     with reading_topic(library, found.id) as (db, _):
         concerned = judgements.of_records(db, found.id, [*findings, *pmids[gone].tolist()])
     findings |= upkeep.of_gone(snapshot, {p: j.title for p, j in concerned.items() if p not in findings})

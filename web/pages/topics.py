@@ -154,9 +154,7 @@ def import_references(
     step: FormText = "preview",
 ) -> Response:
     """The browser keeps the file and sends it for each step, so that the server holds nothing in between."""
-    resolution = resolve_input(
-        page.library, pasted, file, **({"label_column": label_column} if label_column else {})
-    )
+    resolution = resolve_input(page.library, pasted, file, label_column or None)
     if step == "account":
         return streamed(topic_import.import_account(resolution))
     if label not in LABELS:

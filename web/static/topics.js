@@ -2,7 +2,7 @@
 //
 // A key acts on the page at once, and its change joins an outbox that is sent strictly in order. "Saved"
 // appears only when the server has confirmed everything. After a failure nothing more is accepted until a
-// retry succeeds. A fresh ranking replaces only records that have not been on screen.
+// retry succeeds. A fresh ranking replaces only the records that lie ahead, off the screen.
 
 const LABEL_KEYS = { y: "relevant", n: "irrelevant", m: "maybe", s: "seen" };
 const REFRESH_PAUSE_MILLISECONDS = 300;
@@ -89,6 +89,7 @@ async function post(address, body, options) {
     throw new Error("Cannot reach medsift. Is it still running?");
   });
   if (reply.ok) return reply;
+  if (reply.status === 401) throw new Error("You are signed out. Sign in from another tab, then try again.");
   const problem = await reply.json().catch(() => ({}));
   throw new Error(problem.error ?? `The server answered with error ${reply.status}.`);
 }
@@ -159,6 +160,7 @@ function annotate(record, name) {
 
 function toggleTag(record, tag) {
   if (failed) return;
+  notesOf(record).hidden = false;
   const tags = tagsOf(record);
   const others = tags.filter((other) => other.toLowerCase() !== tag.toLowerCase());
   field(record, "tags").value = (others.length < tags.length ? others : [...tags, tag]).join(", ");
@@ -188,7 +190,7 @@ function undo() {
 
 // Ranking again
 
-/** The records up to the last one that has been on screen. */
+/** The records up to the last one that is on screen or has been visited. */
 function seenRecords() {
   const all = records();
   const onScreen = (record) => !reading && record.getBoundingClientRect().top < innerHeight;
@@ -202,7 +204,9 @@ async function refresh() {
   desk.classList.add("refreshing");
   try {
     const skip = seenRecords().filter((r) => !labelOf(r)).map((r) => r.dataset.pmid);
-    const reply = await post(desk.dataset.refresh, new URLSearchParams({ skip: skip.join(" ") }));
+    const reply = await post(desk.dataset.refresh, new URLSearchParams({ skip: skip.join(" ") }), {
+      headers: { "HX-Request": "true" }, // a fragment is wanted, never the sign-in page
+    });
     const fresh = document.createElement("template");
     fresh.innerHTML = await reply.text();
     replaceUnseen(fresh.content);
@@ -251,6 +255,10 @@ const ACTIONS = {
     button.disabled = true;
     emptyOutbox();
   },
+  discard() {
+    outbox.length = 0;
+    location.reload();
+  },
 };
 const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", o: "open" };
 if (reading) Object.assign(ACTION_KEYS, { arrowright: "next", arrowleft: "back" });
@@ -272,14 +280,15 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down may move, but must not judge records that nobody saw.
   if (event.repeat && action !== "next" && action !== "back") return;
   if (action) ACTIONS[action](cursor);
-  else if (tag) toggleTag(cursor, tag.dataset.tag), (notesOf(cursor).hidden = false);
+  else if (tag) toggleTag(cursor, tag.dataset.tag);
   else judgeAndAdvance(LABEL_KEYS[key]);
 });
 
-desk.addEventListener("click", ({ target }) => {
+desk.addEventListener("click", ({ target, detail: clicks }) => {
   const record = target.closest("[data-pmid]");
   if (record && !reading) moveTo(record, false);
   const button = target.closest("button");
+  if (clicks) button?.blur(); // else Space, pressed to scroll, would press it again
   const { judge: label, tag, action } = button?.dataset ?? {};
   if (label && reading) judgeAndAdvance(label);
   else if (label) judge(record, label === labelOf(record) ? null : label);
@@ -288,7 +297,11 @@ desk.addEventListener("click", ({ target }) => {
 });
 
 desk.addEventListener("change", ({ target }) => {
-  if (target.closest(".annotations")) annotate(target.closest("[data-pmid]"), target.name);
+  if (target.closest(".annotations") && target.reportValidity()) annotate(target.closest("[data-pmid]"), target.name);
+});
+
+desk.addEventListener("input", ({ target }) => {
+  if (target.closest(".annotations") && !outbox.length) showStatus("");
 });
 
 addEventListener("beforeunload", (event) => {

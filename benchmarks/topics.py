@@ -1,0 +1,231 @@
+"""Judging, importing and exporting at a large topic's size.
+
+All of it runs on a copy of the review benchmark's index, behind a real `medsift serve` process.
+
+Judging: the topic has 50,000 judgements, 1,600 of them relevant. Chromium presses keys in the reading view at
+random intervals of 0.2 to 1 s, so that the ranking is being refreshed behind many of them, and the first
+upkeep check behind the first few. The page times each key until the frame after the next record is painted,
+and until it shows "Saved". The floor is a bare SQLite commit of one row to the same disk. ASReview's 170 ms
+is a figure measured elsewhere, not here.
+
+Import: 10,000 records written as RIS with abstracts, a third each with only their PMID, their DOI, or their
+title, year and first author, are uploaded into that topic. The peer is rispy, which just parses the file.
+
+Export: a fresh process writes a million entries and notes its private memory after the first tenth and at
+its later peak. One export is of the index's real records, over and over, as RIS. The other is of a topic with
+a million synthetic judgements, as CSV; most of their PMIDs are not in the index.
+
+The shared reference files are checked as in `benchmarks.references`.
+"""
+
+import argparse
+import itertools
+import multiprocessing
+import random
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+import psutil
+import rispy
+from playwright.sync_api import sync_playwright
+
+from benchmarks.common import report, review_library
+from benchmarks.references import KEPT_FIELDS, check_exports
+from indexer.pmids import is_member, pmid_set
+from medsift.library import Library
+from medsift.usecases.export import export, listed
+from medsift.usecases.search import search_pmids
+from medsift.usecases.topic_judging import judge
+from medsift.usecases.topic_transfer import export_topic
+from medsift.usecases.topics import create_topic, get_topic
+
+JUDGED, RELEVANT, REFERENCES = 50_000, 1_600, 10_000
+
+_TIME_KEYS = """() => {
+  window.times = { shown: [], confirmed: [] };
+  const waiting = [], status = document.querySelector("[data-status]");
+  const current = () => document.querySelector(".sheet.current");
+  addEventListener("keydown", ({ timeStamp }) => {
+    const before = current();
+    const look = () => current() && current() !== before
+      ? setTimeout(() => times.shown.push(performance.now() - timeStamp))
+      : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+    waiting.push(timeStamp);
+  }, true);
+  new MutationObserver(() => {
+    if (status.textContent !== "Saved") return;
+    times.confirmed.push(...waiting.splice(0).map((pressed) => performance.now() - pressed));
+  }).observe(status, { childList: true });
+}"""
+
+
+@contextmanager
+def _served(library: Library) -> Iterator[str]:
+    code = "from medsift.cli.main import main; main()"
+    command = [sys.executable, "-c", code, "serve", "--port", "0", "--data", str(library.path)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(
+                found[0] for line in server.stderr or () if (found := re.search(r"http://[^/]+", line))
+            )
+        finally:
+            server.terminate()
+
+
+def _large_topic(library: Library) -> int:
+    snapshot, topic = library.snapshot(), create_topic(library, "Large").id
+    relevant = pmid_set(search_pmids(library, "hypertension", limit=RELEVANT).pmids)
+    others = snapshot.pmids()[~is_member(snapshot.pmids(), relevant)]
+    judge(library, topic, relevant, "relevant")
+    judge(library, topic, snapshot.sample(JUDGED - len(relevant), among=others), "irrelevant")
+    return topic
+
+
+def _judging(address: str, keys: int) -> dict[str, list[float]]:
+    chance = random.Random(0)
+    with sync_playwright() as playwright:
+        browser = shutil.which("chromium") or shutil.which("google-chrome")
+        page = playwright.chromium.launch(executable_path=browser).new_page()
+        page.goto(f"{address}?view=read", timeout=300_000)
+        page.evaluate(_TIME_KEYS)
+        for _ in range(keys):
+            page.wait_for_selector(".sheet.current")
+            page.keyboard.press(chance.choice("ynnn"))
+            time.sleep(chance.uniform(0.2, 1))
+        while len(page.evaluate("times.confirmed")) < keys:
+            if page.is_visible("[data-alarm]"):
+                sys.exit(page.inner_text("[data-alarm]"))
+        return dict(page.evaluate("times"))
+
+
+def _bare_commits(path: Path, count: int) -> list[float]:
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("CREATE TABLE judgements (pmid)")
+        times = []
+        for pmid in range(count):
+            start = time.perf_counter()
+            db.execute("INSERT INTO judgements VALUES (?)", (pmid,))
+            times.append(1_000 * (time.perf_counter() - start))
+    return times
+
+
+def _importing(library: Library, address: str) -> dict[str, float]:
+    snapshot = library.snapshot()
+    records = itertools.islice(
+        (r for r in snapshot.records(snapshot.pmids()) if r.doi and r.title), REFERENCES
+    )
+    text = "".join(
+        f"TY  - JOUR\n{fields(record)}\nAB  - {' '.join(record.abstract.split())}\nER  - \n\n"
+        for record, fields in zip(records, itertools.cycle(KEPT_FIELDS.values()))
+    )
+    start = time.perf_counter()
+    reply = httpx.post(
+        f"{address}/import?label=relevant&overwrite=1", files={"file": text.encode()}, timeout=300
+    )
+    middle = time.perf_counter()
+    rispy.loads(text)
+    end, counts = time.perf_counter(), reply.raise_for_status().json()["resolution"]["counts"]
+    return {"seconds": middle - start, "rispy_seconds": end - middle, **counts}
+
+
+def _exporting(folder: Path, topic: int | None, count: int) -> dict[str, float]:
+    library, process = Library(folder), psutil.Process()
+    if topic is None:
+        pmids = itertools.islice(itertools.cycle(library.snapshot().pmids().tolist()), count)
+        download = export(library, listed(pmids), "ris")
+    else:
+        download = export_topic(library, topic, "csv")
+    start, size, memory = time.perf_counter(), 0, []
+    for chunk in download.chunks:
+        used = process.memory_info()
+        memory.append((used.rss - getattr(used, "shared", 0)) / 2**20)
+        size += len(chunk)
+    early = max(memory[: len(memory) // 10 + 1])
+    seconds = time.perf_counter() - start
+    return {"seconds": seconds, "file_mb": size / 2**20, "early_mb": early, "growth_mb": max(memory) - early}
+
+
+def _spread(times: list[float]) -> dict[str, float]:
+    return dict(zip(("median", "p95", "max"), np.percentile(times, [50, 95, 100]).tolist(), strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keys", type=int, default=100, help="judgements to time")
+    parser.add_argument("--exported", type=int, default=1_000_000, help="entries in each export")
+    arguments = parser.parse_args()
+    checks = check_exports(review_library())
+    with tempfile.TemporaryDirectory() as folder:
+        library = Library(shutil.copytree(review_library().path, Path(folder) / "data"))
+        topic = _large_topic(library)
+        with _served(library) as address:
+            times = _judging(f"{address}/topics/{topic}", arguments.keys)
+            stored = get_topic(library, topic).counts.total - JUDGED
+            imported = _importing(library, f"{address}/api/topics/{topic}")
+        floor = _spread(_bare_commits(Path(folder) / "bare.sqlite", arguments.keys))
+        huge = create_topic(library, "Huge").id
+        for first in range(0, arguments.exported, JUDGED):
+            judge(
+                library,
+                huge,
+                range(first + 1, min(first + JUDGED, arguments.exported) + 1),
+                "seen",
+                note="Read",
+            )
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            exports = {
+                name: pool.apply(_exporting, (library.path, source, arguments.exported))
+                for name, source in (("records", None), ("topic", huge))
+            }
+    confirmed, shown, passed = (
+        _spread(times["confirmed"]),
+        _spread(times["shown"]),
+        sum(c.passed for c in checks),
+    )
+    rows: list[tuple[Any, ...]] = [
+        *((f"Key to Saved, {name} ms", confirmed[name], 50, floor[name]) for name in confirmed),
+        *((f"Key to next record, {name} ms", shown[name], 80, "") for name in shown),
+        ("Judgements stored", stored, arguments.keys, ""),
+        (f"Import of {imported['entries']:,}, s", imported["seconds"], 10, imported["rispy_seconds"]),
+        *(
+            (f"Export of {arguments.exported:,} ({name}), MB of growth", run["growth_mb"], "flat", "")
+            for name, run in exports.items()
+        ),
+        ("Shared reference files read rightly", passed, len(checks), ""),
+    ]
+    report(
+        ("measure", "medsift", "target", "floor or peer"),
+        rows,
+        {
+            "judged": JUDGED,
+            "keys": arguments.keys,
+            "stored": stored,
+            "confirmed_ms": confirmed,
+            "bare_commit_ms": floor,
+            "next_record_ms": shown,
+            "import": imported,
+            "exported": arguments.exported,
+            "export": exports,
+            "files": len(checks),
+            "files_passed": passed,
+            "pmids_stated": sum(check.stated for check in checks),
+            "pmids_found": sum(check.found for check in checks),
+            "pmids_wrong": sum(check.wrong for check in checks),
+        },
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+import shlex
+import zipfile
+
+import orjson
+import pytest
+from typer.testing import CliRunner
+
+from indexer.errors import UserError
+from medsift.cli.topic import app
+from tests.support.records import add
+from tests.support.topics import asthma_article, labels
+
+
+@pytest.fixture
+def run(subjects, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MEDSIFT_DATA", str(subjects.path))
+
+    def run(command, stdin=None):
+        result = CliRunner().invoke(
+            app, ["topic", *shlex.split(command)], input=stdin, catch_exceptions=False
+        )
+        assert result.exit_code == 0, result.output
+        return orjson.loads(result.stdout) if command.endswith("--format json") else result.stdout
+
+    return run
+
+
+def test_importing_judging_and_undoing(run, subjects):
+    assert "Would add: 1 irrelevant" in run("import asthma - --as irrelevant --dry-run", "101\n201")
+    assert "101 relevant by Ana, irrelevant in the file" in run("import 1 - --as irrelevant", "101\n201")
+    run("judge asthma maybe 103 104 --tag small --by Ben")
+    run("note asthma 103 'Ask the authors'")
+    assert "[small] Note: Ask the authors" in run("judgements asthma --label maybe")
+    assert "Imported standard input" in run("history asthma")
+    run("judge asthma none 104")
+    run("undo asthma 2")
+    assert labels(subjects) == {101: "relevant", 102: "relevant", 103: "maybe", 104: None}  # its tag stays
+    with pytest.raises(UserError, match="--as relevant"):
+        run("import asthma -", "105")
+
+
+def test_keeping_and_moving_topics(run, tmp_path):
+    run("judge tray relevant 201")
+    assert "1 relevant" in run("create Gout --from-tray")
+    assert "highlight for: urate, joint*" in run("set gout --highlight-for 'urate,joint*'")
+    run("rename gout Urate")
+    run("copy urate")
+    run("archive urate")
+    run("pack asthma")
+    run("unpack asthma.medsift")
+    assert [t["name"] for t in run("list --format json")["topics"]] == ["Asthma", "Asthma 2", "Urate copy"]
+    assert "archived" not in run("restore urate")
+    run("export asthma -o out.ris")
+    assert (tmp_path / "out.ris").read_text().count("TY  - ") == 2
+    assert run("export asthma --ranking 3 --format pmid") == run("rank asthma --limit 3 --format pmid")
+    assert (tmp_path / run("backup").strip()).read_bytes().startswith(b"SQLite format 3")
+
+
+def test_news_is_marked_read_only_once_its_digest_is_written(run, subjects, tmp_path):
+    add(subjects, [asthma_article(300)], deleted=[101])
+    with pytest.raises(UserError, match="Cannot write"):
+        run("new asthma --digest nowhere/new.html --mark-read")
+    assert run("new asthma --format pmid") == "300\n"
+    assert run("new asthma --digest new.txt --mark-read") == "1 new, 1 upkeep notices\n"
+    assert "t300" in (tmp_path / "new.txt").read_text()
+    assert run("new asthma --format json")["count"] == 0
+    assert "Deleted from PubMed. (dismissed)" in run("upkeep asthma --dismiss")
+
+
+def test_stopping_and_runs(run, tmp_path):
+    run("set asthma --query asthma")
+    run("save-run asthma First --limit 58")
+    run("judge asthma irrelevant " + run("sample asthma --size 57 --format pmid"))
+    assert "recall is at least 100%" in run("progress asthma")
+    assert "First: 58 results" in run("runs asthma")
+    assert "1 results in both, 0 entered, 57 left" in run("compare asthma 1")
+    assert run("run asthma 1").count("irrelevant") == 57
+    run("run asthma 1 --zip run.zip")
+    assert len(zipfile.ZipFile(tmp_path / "run.zip").namelist()) == 4
