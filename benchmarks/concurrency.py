@@ -12,7 +12,6 @@ answer is noted for each snapshot. An answer is inconsistent unless it equals th
 
 import argparse
 import gzip
-import os
 import random
 import re
 import shutil
@@ -21,9 +20,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,6 +31,7 @@ import numpy as np
 import orjson
 
 from benchmarks.common import nlm_files, report
+from benchmarks.serving import COMMAND, serving
 from indexer.search.hits import Order
 from medsift.library import Library
 from medsift.usecases.rank import rank
@@ -44,7 +43,6 @@ CHANGED_A_DAY = 300  # revisions, and as many deletions
 MAX_PHASE_SECONDS = 900
 MAX_REQUESTS = 20_000  # for one client in one phase
 QUERIES = ["patients[tiab]", "cell*[ti] AND cancer", "humans[mh] NOT review[pt]", "amended[ti] OR covid[ti]"]
-COMMAND = [sys.executable, "-c", "from medsift.cli.main import main; main()"]
 
 Request = tuple[str, dict[str, Any]]  # path and body
 
@@ -120,23 +118,6 @@ def quiet_answer(library: Library, request: Request) -> object:
         else search(library, body["q"], order=body["order"], limit=body["limit"])
     )
     return essence(orjson.loads(orjson.dumps(answer)))
-
-
-@contextmanager
-def serving(data: Path, mirror: Path) -> Iterator[str]:
-    log = data.with_name("server.log")
-    command = [*COMMAND, "serve", "--port", "0", "--data", str(data)]
-    environment = {name: value for name, value in os.environ.items() if name != "MEDSIFT_PASSWORD"}
-    environment["MEDSIFT_MIRROR"] = str(mirror)
-    with log.open("w") as errors, subprocess.Popen(command, stderr=errors, env=environment) as server:
-        try:
-            while not (address := re.search(r"http://\S+/", log.read_text())):
-                if server.poll() is not None:
-                    sys.exit(log.read_text())
-                time.sleep(0.1)
-            yield address[0]
-        finally:
-            server.terminate()
 
 
 class Clients:
@@ -221,7 +202,7 @@ def measure(folder: Path, client_count: int) -> dict[str, dict[str, Any]]:
         subprocess.run(command, check=True, capture_output=True, timeout=MAX_PHASE_SECONDS)
 
     figures, published = {}, 2
-    with serving(data, mirror) as address:
+    with serving(data, MEDSIFT_MIRROR=str(mirror)) as (address, _):
         clients = Clients(client_count, address, requests, answers)
         clients.during(lambda: time.sleep(3), 0)  # warms the server
         phases: list[tuple[str, int, Callable[[], None]]] = [

@@ -27,7 +27,7 @@ from tests.support.records import article, library_of
 # MEDSIFT_TEST_SEEDS=200 makes a long campaign of it.
 SEEDS = range(int(os.environ.get("MEDSIFT_TEST_SEEDS", 1)))
 WORDS = "asthma insulin malaria stroke sepsis glioma zinc retina".split()  # noqa: SIM905
-COMMAND = [sys.executable, "-c", "from medsift.cli.main import main; main()"]
+COMMAND = [sys.executable, "-m", "medsift"]
 
 
 class History:

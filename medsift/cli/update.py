@@ -21,10 +21,13 @@ def demo(
 ) -> None:
     """Try medsift in a browser, on a sample of PubMed."""
     from medsift.usecases.demo import prepare_demo
+    from medsift.usecases.rank import warm_up
 
     chosen = Library(data)
     with progress_bar("Indexing the sample") as progress:
         library = prepare_demo(chosen, progress=progress)
+    with progress_bar("Preparing the ranking"):
+        warm_up(library)  # the first time, this compiles: better now than on the first click
     if library.path != chosen.path:
         say(f"{chosen.path} holds other records, so the sample is kept apart, in {library.path}.")
     serve_folder(library, DEFAULT_HOST, port)
