@@ -24,6 +24,8 @@ PASSWORD_VARIABLE = "MEDSIFT_PASSWORD"
 MIN_PASSWORD_LENGTH = 8
 MAX_HEADER_BYTES = 2 << 20  # a pasted strategy travels in the address
 WARM_UP_WAIT_SECONDS = 1.5
+# Saving a judgement yields to other threads at each SQLite call. Beside a long job, each would cost 5 ms.
+THREAD_SWITCH_SECONDS = 0.0005
 
 
 @app.command()
@@ -69,6 +71,7 @@ def serve_folder(library: Library, host: str, port: int, password_file: Path | N
         )
         address = _address(host, listener.getsockname()[1])
         print(f"Serving {size:,} records at {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+        sys.setswitchinterval(THREAD_SWITCH_SECONDS)
         uvicorn.Server(config).run([listener])
 
 
