@@ -58,8 +58,8 @@ def evaluate_command(
     from medsift.usecases.export import save
 
     library = Library(data)
-    _check_outputs([report, weights], [examples, irrelevant])
-    relevant, rejected = _examples(library, examples, irrelevant, topic)
+    check_outputs([report, weights], [examples, irrelevant])
+    relevant, rejected = chosen_examples(library, examples, irrelevant, topic)
     with progress_bar("Evaluating") as progress:
         answer = evaluate(
             library,
@@ -116,8 +116,8 @@ def triage_command(
     from medsift.usecases.triage import triage
 
     library = Library(data)
-    _check_outputs([report, decisions], [examples, irrelevant, candidates])
-    relevant, rejected = _examples(library, examples, irrelevant, topic)
+    check_outputs([report, decisions], [examples, irrelevant, candidates])
+    relevant, rejected = chosen_examples(library, examples, irrelevant, topic)
     batch = _candidates(library, candidates) if candidates else None
     with progress_bar("Triage") as progress:
         answer = triage(
@@ -167,8 +167,8 @@ def drift_command(
     from medsift.usecases.drift import drift
 
     library = Library(data)
-    _check_outputs([report], [examples, irrelevant])
-    relevant, rejected = _examples(library, examples, irrelevant, topic)
+    check_outputs([report], [examples, irrelevant])
+    relevant, rejected = chosen_examples(library, examples, irrelevant, topic)
     with progress_bar("Measuring drift") as progress:
         answer = drift(
             library,
@@ -185,7 +185,7 @@ def drift_command(
     _finish(answer, output, report)
 
 
-def _examples(
+def chosen_examples(
     library: Library, examples: Path | None, irrelevant: Path | None, topic: str | None
 ) -> tuple[list[int], list[int]]:
     from medsift.usecases.examples import listed_examples, topic_examples
@@ -214,7 +214,7 @@ def _candidates(library: Library, path: Path) -> list[int]:
     return resolution.pmids
 
 
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
     """Before the work, which may be long."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):

@@ -1,5 +1,7 @@
 """The report of `medsift evaluate`."""
 
+import math
+
 from medsift.reports.common import densities, precision_recall
 from medsift.reports.document import Bar, Facts, Figures, Paper, Report, Section, Table, between, percent
 from medsift.reports.plots import Axis, Plot, Series, share_axis
@@ -9,6 +11,7 @@ from ranker.evaluation.measures import Z_95
 from ranker.evaluation.retrieval import AtRank, QueryResult, Retrieval
 
 STRAYS_SHOWN = 50
+_FEW_UNKNOWN = 200
 _ROUND_RANKS = (10, 100, 1_000, 10_000, 100_000)
 _TENTHS = [tenth / 10 for tenth in range(11)]
 _COMPARED = {
@@ -58,9 +61,13 @@ def _reading(answer: Evaluation) -> Section:
     table = Table(["Read the top", "To find", "95% interval"], rows, 0, estimates.index(answer.advice))
     text = (
         f"Each of your {len(settings.examples):,} examples was held out, and looked for in a ranking of "
-        f"all {settings.records:,} records. This holds for papers like your examples: if those all came from "
-        "one search, it says nothing of what that search could not find."
+        f"all {settings.records:,} records. This holds for papers like your examples. If those are the top "
+        "hits of a search or a ranking, the papers that you lack will be harder to find."
     )
+    # A depth that finds a share of the unknown papers cannot hold more of them than its own length.
+    most = min((e.depth / e.low for e in estimates if e.low), default=math.inf)
+    if most < _FEW_UNKNOWN:
+        text += f" As a check: these figures leave room for at most {most:.0f} more such papers."
     return Section("How far to read", text, [[plot, table]])
 
 

@@ -85,6 +85,8 @@ def test_each_analysis_runs_in_the_page(open_page, library, covid, cattle):
     expect(page.locator(".headline")).to_contain_text("The topic has drifted")
 
     page.reload()
+    expect(page.locator(".headline")).to_contain_text("The topic has drifted")
+    page.get_by_role("link", name="New analysis").click()
     page.get_by_role("link", name="Evaluation of the tray").click()
     expect(page.locator(".headline")).to_contain_text("of papers like yours")
 

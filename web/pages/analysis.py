@@ -167,7 +167,7 @@ def show_report(request: Request, library: CurrentLibrary, job_id: str) -> Respo
         return render(request, "analysis/job.html", job=job)
     answer = jobs.result(job_id, JOB_KIND)
     kept = answer.results[: min(answer.kept, MAX_LINKED_PMIDS)] if isinstance(answer, TriageAnswer) else []
-    return render(
+    response = render(
         request,
         "analysis/report.html",
         job=job,
@@ -175,3 +175,5 @@ def show_report(request: Request, library: CurrentLibrary, job_id: str) -> Respo
         report=as_fragment(report_of(answer)),
         links=pubmed_links(result.pmid for result in kept) if kept else None,
     )
+    response.headers["HX-Replace-Url"] = request.url.path  # so that Back and Reload find the report again
+    return response

@@ -75,3 +75,9 @@ def test_a_line_runs_between_the_corners_of_the_frame():
     middle = f"{(plots.LEFT + plots.RIGHT) / 2} {(plots.TOP + plots.BOTTOM) / 2}"
     expected = f"M{plots.LEFT}.0 {plots.BOTTOM}.0L{middle}L{plots.RIGHT}.0 {plots.TOP}.0"
     assert plot.path(Series("", [1, 10, 100], [0, 1, 2])) == expected
+
+
+def test_the_report_bounds_how_many_more_such_papers_there_can_be(tmp_path):
+    library = library_of(tmp_path / "data", [paper(n, "zebra stripe" * (n <= 30)) for n in range(1, 100)])
+    text = report_of(evaluate(library, range(1, 26), folds=2)).sections[0].text
+    assert text.endswith("leave room for at most 12 more such papers.")
