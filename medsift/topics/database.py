@@ -54,7 +54,9 @@ class TopicsFile:
         """Write a consistent copy, whatever else is writing. An existing file is never replaced."""
         if target.exists():
             raise UserError(f"{target} already exists. Choose another name.")
-        with self._failing_as(f"Could not write {target} from"), self._open(self.path.exists()) as db:
+        if not self.path.exists():  # an empty backup of a mistyped folder would pass for a real one
+            raise UserError(f"There are no topics in {self.path.parent} to back up.")
+        with self._failing_as(f"Could not write {target} from"), self._open(on_disk=True) as db:
             _copy(db, target)
 
     @contextmanager

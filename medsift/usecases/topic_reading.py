@@ -49,7 +49,7 @@ class ReadingList:
     ranked: bool
     results: list[Unread]
     keywords: list[Keyword]
-    notices: list[Notice]  # about a search's query
+    notices: list[Notice]  # about the query
     up_to: int  # pass it to `mark_read`, so that records that arrive meanwhile stay new
 
 
@@ -152,20 +152,19 @@ def line_up(
         sample = samples.latest(db, found.id) if source == "sample" else None
     options, read, skipped = options_of(found, limit), judged.all, pmid_set(skip)
     lineup = Lineup(topic=found, judged=judged, count=0, pmids=_NONE)
-    candidates: Pmids | None
+    query = query if source == "search" else found.settings.query
     if source == "sample":
-        candidates = np.array(sample.drawn if sample else (), np.uint32)
-        candidates = candidates[snapshot.contains(candidates)]
+        drawn = np.array(sample.drawn if sample else (), np.uint32)
+        candidates: Pmids | None = drawn[snapshot.contains(drawn)]
     elif source == "search":
-        compiled = compile_query(snapshot, query, check_hits=True)
-        candidates, lineup.notices = hits.matching_pmids(snapshot, compiled), compiled.notices
+        candidates = hits.matching_pmids(snapshot, query)
         options = replace(options, first_date=None, last_date=None)
     elif source == "new":
-        candidates, query = snapshot.arrivals(found.read_up_to), found.settings.query
-        if len(candidates) and (scope := scope_of(snapshot, found)) is not None:
-            candidates = candidates[is_member(candidates, scope)]
+        candidates = _arrivals(snapshot, found, judged)
     else:
-        candidates, query = scope_of(snapshot, found), found.settings.query
+        candidates = scope_of(snapshot, found)
+    if query and limit != 0 and source in ("ranking", "search"):
+        lineup.notices = compile_query(snapshot, query, check_hits=True).notices
 
     if candidates is None:
         lineup.count = snapshot.size - int(snapshot.contains(read).sum())
@@ -209,6 +208,13 @@ def scope_of(snapshot: Snapshot, topic: Topic) -> Pmids | None:
         last.clear()
         last[key] = scope
     return scope
+
+
+def _arrivals(snapshot: Snapshot, topic: Topic, judged: Judged) -> Pmids:
+    """A topic with no query and nothing relevant is about nothing yet, so nothing is news to it."""
+    arrived = snapshot.arrivals(topic.read_up_to) if topic.settings.query or len(judged.relevant) else _NONE
+    scope = scope_of(snapshot, topic) if len(arrived) else None
+    return arrived if scope is None else arrived[is_member(arrived, scope)]
 
 
 def _unranked(snapshot: Snapshot, candidates: Pmids, query: str, limit: int | None, hidden: int) -> Pmids:

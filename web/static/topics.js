@@ -241,6 +241,11 @@ function openNote(record) {
   field(record, "note").focus();
 }
 
+/** Leaving a note or the tags is what saves them. */
+function finishNote() {
+  if (document.activeElement.matches(".annotations [name]")) document.activeElement.blur();
+}
+
 const ACTIONS = {
   next: advance,
   back: goBack,
@@ -270,7 +275,7 @@ function judgeAndAdvance(label) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && event.target.closest(".annotations")) event.target.blur();
+  if (event.key === "Escape") finishNote();
   if (isTyping(event)) return;
   const key = event.key.toLowerCase();
   const tag = /^[1-9]$/.test(key) && cursor?.querySelectorAll("[data-tag]")[key - 1];
@@ -288,6 +293,7 @@ desk.addEventListener("click", ({ target, detail: clicks }) => {
   const record = target.closest("[data-pmid]");
   if (record && !reading) moveTo(record, false);
   const button = target.closest("button");
+  if (button) finishNote(); // Safari leaves the focus in a text field when a button is pressed
   if (clicks) button?.blur(); // else Space, pressed to scroll, would press it again
   const { judge: label, tag, action } = button?.dataset ?? {};
   if (label && reading) judgeAndAdvance(label);
@@ -305,7 +311,7 @@ desk.addEventListener("input", ({ target }) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  if (document.activeElement.closest(".annotations")) document.activeElement.blur();
+  finishNote();
   if (outbox.length) event.preventDefault();
 });
 

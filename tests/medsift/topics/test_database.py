@@ -132,7 +132,9 @@ def test_writers_at_once_lose_nothing_and_backups_hold_whole_changes(tmp_path):
     assert relevant(TopicsFile(tmp_path)) == list(range(1, 181))
 
 
-def test_a_backup_replaces_nothing(tmp_path):
+def test_a_backup_is_never_of_nothing_and_replaces_nothing(tmp_path):
+    with pytest.raises(UserError, match="no topics"):
+        TopicsFile(tmp_path).backup(tmp_path / "backup")
     save(file := TopicsFile(tmp_path), [1])
     with pytest.raises(UserError, match="already exists"):
         file.backup(file.path)

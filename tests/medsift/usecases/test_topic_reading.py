@@ -45,13 +45,15 @@ def test_the_query_and_dates_bound_the_ranking_but_not_a_search(subjects, settin
 def test_with_nothing_relevant_a_query_is_read_by_best_match(subjects):
     topic = create_topic(subjects, "Fresh").id
     assert pmids(subjects, topic=topic) == []
-    change_settings(subjects, topic, query="gout OR t150")
+    change_settings(subjects, topic, query="gout or t150")
+    assert len(next_records(subjects, topic).notices) == 1
     assert pmids(subjects, topic=topic, limit=1) == [150]
     judge(subjects, topic, [150], "irrelevant")
     assert sorted(pmids(subjects, topic=topic)) == GOUT
 
 
 def test_news_goes_by_arrival_not_by_publication(subjects, tmp_path):
+    create_topic(subjects, "Blank")
     assert pmids(subjects, "new") == []
     add(
         subjects, [article(50, "Gout again"), asthma_article(51, date="1950"), asthma_article(103, "Revised")]
@@ -64,7 +66,8 @@ def test_news_goes_by_arrival_not_by_publication(subjects, tmp_path):
             writer.apply([Source(write_xml(tmp_path / name, [asthma_article(pmid)]), kind)])
     reindex(subjects)
     assert pmids(subjects, "new") == [51, 50]
-    assert pmids(subjects, "new", create_topic(subjects, "Later").id) == []
+    judge(subjects, create_topic(subjects, "Later").id, [101], "relevant")
+    assert pmids(subjects, "new", "Later") == pmids(subjects, "new", "Blank") == []
     change_settings(subjects, 1, query="asthma")
     assert pmids(subjects, "new") == [51]
     judge(subjects, 1, [51], "seen")
