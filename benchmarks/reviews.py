@@ -5,9 +5,13 @@ gives 1, 3, 10 or 30 of a review's included studies as examples, and the product
 precision is the sum of the precision at each included study among the top 1,000, divided by the number that
 were not examples. Each figure is the mean over trials. `--peer` adds ASReview's default model
 (`benchmarks.asreview`), with 1,000 random records as its irrelevant ones.
+
+The second stage's time is the median that it adds in the trials with 30 examples, each on a newly opened
+snapshot that remembers no record.
 """
 
 import argparse
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -17,6 +21,7 @@ from numpy.typing import NDArray
 from benchmarks.common import report, review_labels, review_library, review_trials
 from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.snapshot.snapshot import Snapshot
+from medsift.library import Library
 from medsift.usecases.rank import run_ranking
 from ranker.ranking.rank import ModelName, RankOptions
 
@@ -48,11 +53,22 @@ def by_example_count(precisions: NDArray[np.float64], trials: Sequence[Trial]) -
     return {count: float(precisions[counts == count].mean()) for count in EXAMPLE_COUNTS}
 
 
+def added_seconds(library: Library, examples: Sequence[int]) -> float:
+    seconds = []
+    for options in (RankOptions(second_stage=None), RankOptions()):
+        snapshot = Library(library.path).snapshot()
+        start = time.perf_counter()
+        run_ranking(snapshot, examples, options)
+        seconds.append(time.perf_counter() - start)
+    return seconds[1] - seconds[0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", action="store_true", help="also run ASReview's default model")
     with_peer = parser.parse_args().peer
-    snapshot, trials = review_library().snapshot(), review_trials()
+    library, trials = review_library(), review_trials()
+    snapshot = library.snapshot()
     rankers = {
         "default": product(snapshot, RankOptions(limit=DEPTH)),
         "first_stage": product(snapshot, RankOptions(limit=DEPTH, second_stage=None)),
@@ -73,10 +89,17 @@ def main() -> None:
         for name, values in precisions.items()
         if name != "default"
     }
+    added = np.median([added_seconds(library, trial["examples"]) for trial in trials if trial["k"] == 30])
+    print(f"The second stage adds {added:.3f} s with 30 examples.")
     report(
         ["Model", "1 example", "3", "10", "30", "Mean", "Reviews where the default is better"],
         [[name, *row.values(), means[name], wins.get(name, "")] for name, row in figures.items()],
-        {"average_precision": figures, "mean": means, "reviews_where_default_is_better": wins},
+        {
+            "average_precision": figures,
+            "mean": means,
+            "reviews_where_default_is_better": wins,
+            "second_stage_seconds": added,
+        },
     )
 
 

@@ -65,7 +65,10 @@ def main() -> None:
     times = Counter(chosen.values())
     report(
         ["Settings", "1 example", "3", "10", "30", "Mean", "Work saved", "Times chosen"],
-        [*([*row, times[row[0]]] for row in rows), ["held out", *by_count.values(), mean, work_saved, ""]],
+        [
+            *([*row, times[str(row[0])]] for row in rows),
+            ["held out", *by_count.values(), mean, work_saved, ""],
+        ],
         {"average_precision": by_count, "mean": mean, "work_saved": work_saved, "chosen": chosen},
     )
 

@@ -54,7 +54,7 @@ def _read(snapshot: Snapshot, pmids: list[int]) -> list[_Vector]:
     keys, columns = _number(occurrences)
     # Columns in the order of their keys make each sum the same, whichever records are read together.
     order = np.argsort(keys)
-    keys, columns = keys[order], np.argsort(order)[columns]
+    keys, columns = keys[order], np.argsort(order).astype(np.int32)[columns]
     counts = csr_array((np.ones(len(columns)), columns, offsets), shape=(len(pmids), len(keys)))
     counts.sum_duplicates()
 

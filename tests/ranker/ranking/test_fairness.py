@@ -58,7 +58,7 @@ def test_the_allowance_is_among_the_reasons(places, kind):
 
 @pytest.mark.parametrize(("title_candidates", "is_weighed"), [(0, False), (5, True)])
 def test_a_bare_title_is_weighed_although_full_records_fill_the_top(tmp_path, title_candidates, is_weighed):
-    abstract = "Urate crystals inflamed the joints, and flares were fewer with allopurinol than with placebo."
+    abstract = " ".join(f"finding{n}" for n in range(40))
     articles = [article(n, "Colchicine for gout" if n < 5 else "Arthritis", abstract) for n in range(1, 30)]
     articles += [article(30, "Colchicine for gout"), *(article(n, "Asthma") for n in range(31, 300))]
     settings = Settings(candidates=20, title_candidates=title_candidates)
