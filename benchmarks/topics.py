@@ -22,15 +22,12 @@ import argparse
 import itertools
 import multiprocessing
 import random
-import re
 import shutil
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +39,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.common import report, review_library
 from benchmarks.references import KEPT_FIELDS, check_exports
+from benchmarks.serving import serving
 from indexer.pmids import is_member, pmid_set
 from medsift.library import Library
 from medsift.usecases.export import export, listed
@@ -69,19 +67,6 @@ _TIME_KEYS = """() => {
     times.confirmed.push(...waiting.splice(0).map((pressed) => performance.now() - pressed));
   }).observe(status, { childList: true });
 }"""
-
-
-@contextmanager
-def _served(library: Library) -> Iterator[str]:
-    code = "from medsift.cli.main import main; main()"
-    command = [sys.executable, "-c", code, "serve", "--port", "0", "--data", str(library.path)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(
-                found[0] for line in server.stderr or () if (found := re.search(r"http://[^/]+", line))
-            )
-        finally:
-            server.terminate()
 
 
 def _large_topic(library: Library) -> int:
@@ -170,10 +155,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         library = Library(shutil.copytree(review_library().path, Path(folder) / "data"))
         topic = _large_topic(library)
-        with _served(library) as address:
-            times = _judging(f"{address}/topics/{topic}", arguments.keys)
+        with serving(library.path) as (address, _):
+            times = _judging(f"{address}topics/{topic}", arguments.keys)
             stored = get_topic(library, topic).counts.total - JUDGED
-            imported = _importing(library, f"{address}/api/topics/{topic}")
+            imported = _importing(library, f"{address}api/topics/{topic}")
         floor = _spread(_bare_commits(Path(folder) / "bare.sqlite", arguments.keys))
         huge = create_topic(library, "Huge").id
         for first in range(0, arguments.exported, JUDGED):

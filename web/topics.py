@@ -1,6 +1,7 @@
 """What the topic routes share."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 from urllib.parse import unquote
 
@@ -49,9 +50,11 @@ class _TopicPage:
         named = JUDGE_COOKIE in self.request.cookies
         return render(self.request, f"topics/{template}.html", named=named, **(shared | context))
 
-    def render_records(self, template: str, pmids: list[int], **context: Any) -> Response:
+    def render_records(
+        self, template: str, pmids: list[int], keywords: Sequence[str] = (), **context: Any
+    ) -> Response:
         """For a template that lists records to be judged."""
-        words = OwnWords(self.topic.settings)
+        words = OwnWords(self.topic.settings, keywords)
         return self.render(
             template,
             details=details_of(self.library, pmids),

@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 
 from indexer.errors import UserError
-from indexer.query import QueryError, parse
+from indexer.query import Operator, QueryError, parse
+from indexer.query.edit import literal
+from indexer.query.tree import joined
 from indexer.search.highlight import Highlighter
 from indexer.text import patterns
 from medsift.topics.catalogue import Settings
 
 
 class OwnWords:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, keywords: Sequence[str] = ()) -> None:
+        """`keywords` stand in, as neither for nor against, until the user has chosen words."""
         lists = {"for": settings.highlight_for, "against": settings.highlight_against}
         self._highlighters = {kind: _highlighter(phrases) for kind, phrases in lists.items() if phrases}
+        if keywords and not self._highlighters:
+            self._highlighters[""] = Highlighter(joined(Operator.OR, [literal(k, "tiab") for k in keywords]))
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """Each match's start and end, and whether it speaks `for` or `against` the record."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from indexer.errors import UserError
+from indexer.text import words
 from medsift.library import Library
 from medsift.topics import catalogue, history, judgements
 from medsift.topics.catalogue import TRAY_ID, Settings, Topic, TopicKey
@@ -10,6 +11,9 @@ from medsift.topics.database import Database, TopicsFile, now
 from medsift.topics.history import Change, Edit
 from medsift.topics.judgements import Counts, Judgement
 from medsift.usecases.topic_judging import Saved, new_change, saved, with_titles, writing_topic
+from medsift.usecases.topic_reading import next_records
+
+NAME_PART_LENGTH = 60
 
 
 @dataclass(kw_only=True)
@@ -37,13 +41,14 @@ def clear_tray(library: Library, *, by: str = "") -> Saved:
 
 
 def save_tray(library: Library, name: str = "", *, by: str = "") -> Topic:
-    """Move the tray's examples into a new topic. With no name it is called after the day."""
+    """Move the tray's examples into a new topic. With no name it is called after their top keywords."""
     read_up_to = library.snapshot().latest_arrival
+    invented = "" if name.strip() else _name_for(library)
     with TopicsFile(library.path).writing() as db:
         _, held = judgements.matching(db, TRAY_ID)
         if not held:
             raise UserError("The tray is empty. Tick some records first.")
-        name = name.strip() or catalogue.spare_name(db, f"Topic of {now()[:10]}")
+        name = name.strip() or catalogue.spare_name(db, invented)
         topic = catalogue.create(db, name, Settings(), read_up_to)
         history.append(db, topic.id, replace(new_change(by, "Saved from the tray"), entries=held[::-1]))
         _empty(db, held, new_change(by, f"Moved to {topic.name}"))
@@ -62,6 +67,16 @@ def add_tray(library: Library, topic: TopicKey, *, by: str = "") -> Saved:
         made = history.apply(db, found.id, edits[::-1], new_change(by, "Added from the tray"), imported=True)
         _empty(db, moving, new_change(by, f"Moved to {found.name}"))
         return saved(made, judgements.counts(db, found.id))
+
+
+def _name_for(library: Library) -> str:
+    """Such as `Migraine Disorders, sumatriptan`. A keyword that repeats a word of another adds nothing."""
+    chosen: list[str] = []
+    for keyword in next_records(library, TRAY_ID, limit=1).keywords if library.snapshot().size else ():
+        if len(chosen) < 2 and set(words(keyword.term)).isdisjoint(words(" ".join(chosen))):
+            chosen.append(keyword.term[:NAME_PART_LENGTH])
+    name = ", ".join(chosen)
+    return name[0].upper() + name[1:] if name else f"Topic of {now()[:10]}"
 
 
 def _empty(db: Database, held: list[Judgement], change: Change) -> Change | None:

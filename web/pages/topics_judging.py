@@ -1,6 +1,6 @@
 """The pages on which records are judged: a topic's ranking, news, searches, sample and judged records."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 
@@ -10,13 +10,14 @@ from medsift.usecases.export import pubmed_links
 from medsift.usecases.show import show
 from medsift.usecases.topic_digest import digest
 from medsift.usecases.topic_judging import list_judgements
-from medsift.usecases.topic_reading import Source
+from medsift.usecases.topic_reading import ReadingList, Source
 from web.common import feed_url, redirect, url
 from web.topics import PAGE_SIZE, FormText, PageNumber, TopicPage, page_count, pmids_in
 
 router = APIRouter(prefix="/topics/{topic}")
 
 View = Literal["list", "read"]
+KEYWORDS_MARKED = 10
 
 
 @router.get("")
@@ -44,7 +45,8 @@ def sample_page(page: TopicPage, view: View = "read") -> Response:
 def more(page: TopicPage, source: Source, view: View, q: str = "", skip: FormText = "") -> Response:
     """The best records that are not on screen yet, by the judgements as they are now."""
     listed = topic_reading.next_records(page.library, page.id, source, query=q, skip=pmids_in(skip))
-    return page.render_records("more", [r.pmid for r in listed.results], listed=listed, view=view)
+    pmids = [result.pmid for result in listed.results]
+    return page.render_records("more", pmids, _marked_keywords(listed, view), listed=listed, view=view)
 
 
 @router.get("/records/{pmid}")
@@ -92,7 +94,7 @@ def judged_page(
 def _desk(page: TopicPage, source: Source, view: View, q: str = "", was: int | None = None) -> Response:
     if page.topic.archived:
         return redirect(page.request, f"{page.home}/judged")
-    context = {"source": source, "view": view, "q": q, "was": was}
+    context: dict[str, Any] = {"source": source, "view": view, "q": q, "was": was}
     if not page.library.snapshot().size:
         return page.render("desk", listed=None, **context)
     try:
@@ -100,4 +102,11 @@ def _desk(page: TopicPage, source: Source, view: View, q: str = "", was: int | N
     except QueryError as error:
         return page.render("desk", listed=None, error=error, **context)
     pmids = [result.pmid for result in listed.results]
-    return page.render_records("desk", pmids, listed=listed, links=pubmed_links(pmids), **context)
+    return page.render_records(
+        "desk", pmids, _marked_keywords(listed, view), listed=listed, links=pubmed_links(pmids), **context
+    )
+
+
+def _marked_keywords(listed: ReadingList, view: View) -> list[str]:
+    """They help the eye through an abstract, but would be noise on every title of a list."""
+    return [keyword.term for keyword in listed.keywords[:KEYWORDS_MARKED]] if view == "read" else []

@@ -27,6 +27,7 @@ def test_the_tray_becomes_a_topic_with_its_judges(subjects):
         (201, "irrelevant", "Ben"),
         (103, "relevant", "Ana"),
     ]
+    assert "salbutamol" in topic.name.lower()
     assert read_tray(subjects).counts == Counts()
     with pytest.raises(UserError, match="tray is empty"):
         save_tray(subjects)

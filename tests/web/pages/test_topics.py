@@ -198,6 +198,15 @@ def test_every_page_keeps_text_as_text(subjects):
             assert ("xmp" in text, etree.HTML(text).xpath("//xmp")) == (True, []), path
 
 
+def test_keywords_are_marked_until_the_user_chooses_words(subjects):
+    def marks():
+        return set(etree.HTML(client_for(subjects).get("/topics/1?view=read").text).xpath("//mark/text()"))
+
+    assert "budesonide" in marks()
+    change_settings(subjects, 1, highlight_against="airway")
+    assert marks() == {"Airway"}
+
+
 def test_the_judges_name_is_kept_by_the_browser(subjects):
     client = client_for(subjects)
     client.post("/topics/judge", data={"name": "Zoë; 李"})
