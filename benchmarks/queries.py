@@ -11,7 +11,8 @@ Fuzzing: mangled queries must give hits or a QueryError within a second or two, 
 parse again to the same tree.
 
 Time: with `--data`, on that data folder alone. Each strategy is searched with its count, notices and first
-page, and then its facets are counted. The files are warm, but no term has been compiled before.
+page, and then its facets are counted, as on the page. The files are warm, but nothing is remembered from any
+other strategy.
 """
 
 import argparse

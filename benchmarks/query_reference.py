@@ -5,17 +5,15 @@ from `indexer.search` or `indexer.text`. It does take the language's word lists 
 plurals, language names, subheading codes and the text of the stored filters.
 """
 
-import gzip
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Any
 
+from benchmarks.query_vocabulary import Descriptors, asked, name, plain, starting
 from indexer.mesh.subheadings import NAMES as SUBHEADINGS
 from indexer.query import Boolean, Node, Term, parse
 from indexer.query.english import STOP_WORDS, forms
@@ -24,7 +22,6 @@ from indexer.query.languages import LANGUAGES
 from indexer.records.record import Person, Record
 
 Hits = set[int]
-_LETTERS = dict(zip("æœøđðłıþħ", ("ae", "oe", "o", "d", "d", "l", "i", "th", "h"), strict=True))
 _COVERS = {"ti": "ti", "ab": "ab", "ot": "ot", "tiab": "ti ab ot", "tw": "ti ab ot cn indexing"}
 _COVERS |= {"all": "ti ab ot cn indexing ad source tt gr cois"} | {
     tag: tag for tag in ("ad", "cn", "tt", "gr", "cois")
@@ -33,68 +30,6 @@ _DATES = {"ppdat": "print_date", "epdat": "electronic_date", "edat": "entered", 
 _DATES |= {"mhda": "mesh_date", "dcom": "completed", "lr": "revised"}
 _STATUSES = {"inprocess": ("In-Process", "In-Data-Review"), "pubmednotmedline": ("PubMed-not-MEDLINE",)}
 _STATUSES |= {"medline": ("MEDLINE",), "oldmedline": ("OLDMEDLINE",), "publisher": ("Publisher",)}
-
-
-@cache
-def _plain_character(character: str) -> str:
-    if unicodedata.category(character) in ("So", "Cn"):
-        return " "
-    plain = ""
-    for part in unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold()):
-        if "α" <= part <= "ω":
-            plain += unicodedata.name(part).split()[-1].lower().replace("lamda", "lambda")
-        elif part.isalnum() or part == "*":
-            plain += _LETTERS.get(part, part)
-        elif part != "\xad" and not unicodedata.category(part).startswith("M"):
-            plain += " "
-    return plain
-
-
-def asked(text: str) -> str:
-    """Plain words, with their wildcards, separated by single spaces."""
-    if not text.isascii():
-        text = "".join(map(_plain_character, text))
-    return " ".join(re.findall(r"[\w*]+", text.lower().replace("_", " ")))
-
-
-def plain(text: str) -> str:
-    return " ".join(asked(text).replace("*", " ").split())
-
-
-name = cache(plain)
-
-
-class Descriptors:
-    def __init__(self, path: Path | None) -> None:
-        self.names: dict[str, str] = {}
-        self.numbers: dict[str, list[str]] = {}
-        self._by_term: dict[str, set[str]] = defaultdict(set)
-        for record in ElementTree.fromstring(gzip.decompress(path.read_bytes())) if path else ():
-            ui = record.findtext("DescriptorUI", "")
-            self.names[ui] = record.findtext("DescriptorName/String", "")
-            self.numbers[ui] = [found.text or "" for found in record.iterfind("TreeNumberList/TreeNumber")]
-            for term in (
-                self.names[ui],
-                *(t.text or "" for t in record.iterfind("ConceptList//Term/String")),
-            ):
-                self._by_term[plain(term)].add(ui)
-
-    def find(self, text: str) -> set[str]:
-        found = self._by_term.get(plain(text), set())
-        return {ui for ui in found if name(self.names[ui]) == plain(text)} or found
-
-    def is_type(self, ui: str) -> bool:
-        return any(number[0] == "V" for number in self.numbers[ui])
-
-    def family(self, chosen: set[str], explode: bool) -> set[str]:
-        """Their identifiers and names, with those of all below them."""
-        above = tuple(number + "." for ui in chosen for number in self.numbers[ui]) if explode else ()
-        below = (
-            {ui for ui, numbers in self.numbers.items() for n in numbers if n.startswith(above)}
-            if above
-            else set()
-        )
-        return {value for ui in chosen | below for value in (ui, name(self.names[ui]))}
 
 
 def _texts(record: Record) -> dict[str, list[str]]:
@@ -196,6 +131,7 @@ class Reference:
         self._known: dict[Term, Hits] = {}
         for record in self.records.values():
             self._read(record)
+        self._words_in_order, self._surnames = sorted(self._with_word), sorted(self._with_surname)
 
     def _read(self, record: Record) -> None:
         pmid = record.pmid
@@ -220,9 +156,9 @@ class Reference:
     def hits(self, node: Node) -> Hits:
         if isinstance(node, Boolean):
             first, *others = [self.hits(operand) for operand in node.operands]
-            return {"AND": first.intersection, "OR": first.union, "NOT": first.difference}[node.operator](
-                *others
-            )
+            if node.operator == "AND":
+                return first.intersection(*others)
+            return first.union(*others) if node.operator == "OR" else first.difference(*others)
         if node not in self._known:
             self._known[node] = self._term(node)
         return self._known[node]
@@ -248,20 +184,25 @@ class Reference:
             return self._subset(plain(text).replace(" ", ""))
         if tag == "pmid":
             return self._where(lambda r: int(text.split(":")[0]) <= r.pmid <= int(text.split(":")[-1]))
-        if tag in ("pt", "nm", "pa"):
-            found = (
-                {ui for ui in self.mesh.find(text) if tag != "pt" or self.mesh.is_type(ui)}
-                if "*" not in text
-                else set()
+        return self._named(term) if tag in ("pt", "nm", "pa") else self._value(text, tag)
+
+    def _named(self, term: Term) -> Hits:
+        is_type, wanted = term.tag == "pt", asked(term.text)
+        found = {
+            ui
+            for ui in self.mesh.find(wanted)
+            if "*" not in wanted and (self.mesh.is_type(ui) or not is_type)
+        }
+        family = self.mesh.family(found, is_type and term.explode)
+
+        def listed(r: Record) -> list[Any]:
+            return r.publication_types if is_type else [*r.substances, *r.supplementary]
+
+        return self._where(
+            lambda r: any(
+                {t.ui, name(t.name)} & family or fnmatchcase(name(t.name), wanted) for t in listed(r)
             )
-            family, wanted = self.mesh.family(found, tag == "pt" and term.explode), asked(text)
-            return self._where(
-                lambda r: any(
-                    t.ui in family or name(t.name) in family or fnmatchcase(name(t.name), wanted)
-                    for t in (r.publication_types if tag == "pt" else [*r.substances, *r.supplementary])
-                )
-            )
-        return self._value(text, tag)
+        )
 
     def _value(self, text: str, tag: str) -> Hits:
         wanted = asked(text)
@@ -311,16 +252,15 @@ class Reference:
     def _having(self, pattern: str) -> Hits:
         if "*" not in pattern:
             return self._with_word.get(pattern, set())
-        stem = pattern.split("*")[0]
-        return set().union(*(hits for word, hits in self._with_word.items() if word.startswith(stem)))
+        return set().union(
+            *(self._with_word[word] for word in starting(self._words_in_order, pattern.split("*")[0]))
+        )
 
     def _anywhere(self, wanted: str) -> Hits:
         hits, parts = self._words(wanted, "all"), wanted.split()
         if "*" in wanted:
-            like = re.compile(wanted.replace("*", ".*")).fullmatch
-            return hits.union(
-                *(h for surname, h in self._with_surname.items() if len(parts) == 1 and like(surname))
-            )
+            surnames = starting(self._surnames, wanted.split("*")[0]) if len(parts) == 1 else []
+            return hits.union(*(self._with_surname[s] for s in surnames if fnmatchcase(s, wanted)))
         surname = " ".join(parts[:-1])
         hits |= self._with_surname.get(wanted, set()) | self._with_value.get(wanted, set())
         hits |= self._where(

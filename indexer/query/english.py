@@ -32,7 +32,9 @@ _PAIRS = [pair.split() for pair in _IRREGULAR.split(",")]
 _PLURALS = dict(_PAIRS)
 _SINGULARS = {plural: singular for singular, plural in _PAIRS}
 # Their last letter makes no plural, and the word without it means something else.
-_INVARIABLE = frozenset(("aid", "aids", "ards", "sars", "mers", "sids", "new", "news", "series", "species"))
+_INVARIABLE = frozenset(
+    ("aid", "aids", "ards", "sars", "mers", "sids", "new", "news", "series", "species", "caries", "rabies")
+)
 
 # British, then American. Each is tried in both directions.
 _SPELLINGS = """

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from indexer.query.limits import MAX_WORD_LENGTH
 from indexer.query.messages import Mistake
 from indexer.query.tags import is_tag, read_tag
 from indexer.query.tree import Span
@@ -55,6 +56,7 @@ _TOKEN = re.compile(
 _NEXT = re.compile(r"\S")
 _OPERATOR_AHEAD = re.compile(r"(?:AND|OR|NOT)\b", re.IGNORECASE)
 _TAG_IN_PHRASE = re.compile(r"(?<=[\w*])\s?\[([^\[\]]*)\](?=\s*(?:$|[)|]|(?:AND|OR|NOT)\b))")
+_LONGEST_NAME = 5 * MAX_WORD_LENGTH  # of words joined by punctuation, as chemists write them
 _SYMBOLS = {"|": "OR", "||": "OR", "&&": "AND"}
 SOFT_OPERATORS = {"and": "AND", "&": "AND", "or": "OR", "not": "NOT"}
 
@@ -153,6 +155,8 @@ def _join_names(text: str, tokens: list[Token]) -> list[Token]:
             token = Token(
                 Kind.WORD, joined.pop().text + token.text, Span(previous.span.start, token.span.end)
             )
+        if token.kind is Kind.WORD and len(token.text) > _LONGEST_NAME:
+            raise Mistake(f"A word is over the limit of {MAX_WORD_LENGTH} letters", token.span, "Shorten it.")
         joined.append(token)
         number += 1
     return joined

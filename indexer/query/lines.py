@@ -71,21 +71,22 @@ class _History:
     def __init__(self, searches: History) -> None:
         self.searches = dict(searches) if isinstance(searches, Mapping) else dict(enumerate(searches, 1))
         self.trees: dict[int, Node] = {}
-        self._reading: int | None = None
+        self._reading = False
 
     def tree(self, number: int, span: Span) -> Node:
         """The tree of an earlier search, every part of it placed at the reference."""
         if number not in self.trees:
-            if self._reading is not None:
+            if self._reading:
                 problem = f"It refers to #{number}"
                 raise Mistake(problem, span, "A search can refer only to searches with a lower number.")
             # Oldest first, so that a long chain needs no recursion.
-            for self._reading in self._needed_by(number, span):
+            for earlier in self._needed_by(number, span):
+                self._reading = True
                 try:
-                    self.trees[self._reading] = _parse(self.searches[self._reading], self).tree
+                    self.trees[earlier] = _parse(self.searches[earlier], self).tree
                 except QueryError as error:
-                    raise Mistake(f"In search #{self._reading}: {error.problem}", span, error.fix) from None
-            self._reading = None
+                    raise Mistake(f"In search #{earlier}: {error.problem}", span, error.fix) from None
+            self._reading = False
         return _placed(self.trees[number], span)
 
     def _needed_by(self, number: int, span: Span) -> list[int]:

@@ -1,6 +1,7 @@
 """From a tree to a Tantivy query, with an account of what will run."""
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -8,6 +9,7 @@ from functools import lru_cache
 from tantivy import Query
 
 from indexer.mesh import Vocabulary, vocabulary
+from indexer.pmids import Pmids
 from indexer.query import Boolean, Node, Notice, Operator, ParsedQuery, QueryError, Term, parse, to_text
 from indexer.query.edit import literal
 from indexer.query.messages import NoticeKind, excerpt
@@ -21,6 +23,9 @@ from indexer.snapshot.snapshot import Snapshot
 AnyQuery = str | ParsedQuery | Node
 
 _CACHED_TERMS = 4_096
+_CACHED_HIT_SETS = 16
+_COSTLY_TERMS = 40
+_WILDCARD_COST = 8  # in terms
 _MAX_SUGGESTED = 5  # near matches take a few hundredths of a second for each heading
 _KIND_NAMES = {
     "sh": "subheading",
@@ -45,6 +50,8 @@ class CompiledQuery:
     tree: Node  # explicit terms only: nothing in it is mapped any further
     notices: list[Notice]
     translations: list[Translation]
+    # For a costly query: call it with all the hits, and paging, facets and ranking need not find them again.
+    remember: Callable[[Pmids], None] | None
 
     @property
     def details(self) -> str:
@@ -68,7 +75,16 @@ def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = Fal
     explicit = map_terms(tree, lambda term: compiler.translate(term)[0])
     earlier = parsed.notices if isinstance(parsed, ParsedQuery) else ()
     notices = sorted([*earlier, *report.notices], key=lambda notice: notice.position)
-    return CompiledQuery(compiler.query(explicit), explicit, notices, report.translations)
+    if sum(_WILDCARD_COST if "*" in term.text else 1 for term in terms(explicit)) < _COSTLY_TERMS:
+        return CompiledQuery(compiler.query(explicit), explicit, notices, report.translations, None)
+    slot: list[Query] = compiler.known_hits(explicit)
+    if slot:
+        return CompiledQuery(slot[0], explicit, notices, report.translations, None)
+
+    def remember(pmids: Pmids) -> None:
+        slot.append(one_of("pmid", pmids.tolist()))
+
+    return CompiledQuery(compiler.query(explicit), explicit, notices, report.translations, remember)
 
 
 class _Compiler:
@@ -81,6 +97,7 @@ class _Compiler:
         self.leaves = Leaves(weakref.proxy(snapshot), self.subjects)
         self.leaf = lru_cache(_CACHED_TERMS)(self.leaves.build)
         self.translate = lru_cache(_CACHED_TERMS)(Mapper(snapshot.searcher, loaded, self.subjects).translate)
+        self.known_hits: Callable[[Node], list[Query]] = lru_cache(_CACHED_HIT_SETS)(lambda _: [])
 
     def query(self, node: Node) -> Query:
         if isinstance(node, Term) or node.operator is Operator.OR:

@@ -32,6 +32,11 @@ def one_of(field: str, values: Sequence[str | int]) -> Query:
     return Query.term_set_query(SCHEMA, field, values) if values else NOTHING
 
 
+def starting_with(field: str, prefix: str) -> Query:
+    """Every ending, however many. Far quicker to build than a regular expression."""
+    return Query.fuzzy_term_query(SCHEMA, field, prefix, distance=0, prefix=True)
+
+
 def matching(field: str, expression: str) -> Query:
     try:
         return Query.regex_query(SCHEMA, field, expression)
@@ -56,8 +61,8 @@ def _combined(occur: Occur, queries: Sequence[Query]) -> Query:
 
 
 def count_hits(searcher: Searcher, query: Query) -> int:
-    # Ordering by a field switches scoring off. A limit of 0 would panic.
-    return searcher.search(query, 1, order_by_field="pmid").count  # type: ignore[attr-defined]
+    """A search cannot count without also listing: its limit of 0 panics."""
+    return int(searcher.aggregate(query, {"hits": {"value_count": {"field": "pmid"}}})["hits"]["value"] or 0)
 
 
 def terms_from(searcher: Searcher, field: str, prefix: str, limit: int | None = None) -> list[str]:

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
+from itertools import accumulate
 
 from indexer.query import Node
 from indexer.query.tree import wanted_terms
 from indexer.search.fields import TAG_FIELDS
 from indexer.search.proximity import windows
-from indexer.text import patterns, words
+from indexer.text import fold, patterns
 
 SNIPPET_CHARACTERS = 260
 _LEAD_CHARACTERS = 60
 # A word as it is written, with its accents and soft hyphens.
-_WRITTEN_WORD = re.compile(r"(?:[^\W_]|[\u00ad\u0300-\u036f])+")
+_WRITTEN_WORD = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*)")
 _NAME_TAGS = ("mh", "majr", "nm")
 
 Spans = list[tuple[int, int]]
@@ -40,9 +41,11 @@ class Highlighter:
         if field not in self._fields:
             wanted = [term for term in self._terms if field in TAG_FIELDS.get(term.tag, TAG_FIELDS["tw"])]
             self._fields[field] = _Matcher([(patterns(term.text), term.distance) for term in wanted])
-        folded, places = _located_words(text)
+        folded, bounds = _located_words(text)
         merged: Spans = []
-        for start, end in sorted((places[a][0], places[b][1]) for a, b in self._fields[field].find(folded)):
+        for start, end in sorted(
+            (bounds[2 * a], bounds[2 * b + 1]) for a, b in self._fields[field].find(folded)
+        ):
             if merged and start <= merged[-1][1] + (text[start - 1] == " "):
                 merged[-1] = merged[-1][0], max(end, merged[-1][1])
             else:
@@ -76,13 +79,10 @@ def _opening(text: str, match: int) -> int:
     return 0 if earliest <= 0 else text.find(" ", earliest, match) + 1 or match
 
 
-def _located_words(text: str) -> tuple[list[str], Spans]:
-    folded, places = [], []
-    for written in _WRITTEN_WORD.finditer(text):
-        for word in (written[0].lower(),) if written[0].isascii() else words(written[0]):
-            folded.append(word)
-            places.append(written.span())
-    return folded, places
+def _located_words(text: str) -> tuple[list[str], list[int]]:
+    """The folded words, and their bounds: word n runs from `bounds[2 * n]` to `bounds[2 * n + 1]`."""
+    parts = _WRITTEN_WORD.split(text)  # separators and words in turn
+    return fold("\n".join(parts[1::2])).split("\n"), list(accumulate(map(len, parts)))
 
 
 class _Matcher:

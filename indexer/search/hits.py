@@ -18,7 +18,9 @@ from indexer.snapshot.snapshot import Snapshot
 
 HITS_AT_ONCE = 1_000_000  # each costs 200 bytes while it is a Python object
 _MOST_IN_TERM_SET = 200_000
+_MOST_REMEMBERED = 20_000
 _TIE_MARGIN = 32
+_SCORE_STEP = 1e-3  # Tantivy adds a score's parts in no fixed order, so its last digits vary
 
 
 class Order(StrEnum):
@@ -82,7 +84,9 @@ def page(
     scoring = scoring_query(searcher, compiled.tree)
     if scoring is None:
         return _by_field(searcher, compiled.query, "pmid", offset, end)
-    best = _by_score(searcher, compiled.query, scoring, end)
+    best = _by_score(searcher, compiled.query, scoring, end, _MOST_REMEMBERED if compiled.remember else 0)
+    if compiled.remember and len(best.pmids) == best.count <= _MOST_REMEMBERED:
+        compiled.remember(best.pmids)
     return Page(best.count, best.pmids[offset:end])
 
 
@@ -117,15 +121,15 @@ def _by_field(searcher: Searcher, query: Query, field: str, start: int, end: int
     return Page(total, np.concatenate(parts))
 
 
-def _by_score(searcher: Searcher, query: Query, scoring: Query, end: int) -> Page:
+def _by_score(searcher: Searcher, query: Query, scoring: Query, end: int, at_least: int) -> Page:
     """Tantivy breaks ties in no fixed way, so read on until the tie at the end of the page is whole."""
     scored = Query.boolean_query([(Occur.Must, Query.const_score_query(query, 0.0)), (Occur.Should, scoring)])
     scores, pmids = np.empty(0), np.empty(0, np.uint32)
-    wanted = end + _TIE_MARGIN
+    wanted = max(end + _TIE_MARGIN, at_least)
     while True:
         result = searcher.search(scored, min(wanted - len(pmids), HITS_AT_ONCE), offset=len(pmids))
         total, hits = result.count, result.hits  # type: ignore[attr-defined]
-        scores = np.concatenate([scores, [score for score, _ in hits]])
+        scores = np.concatenate([scores, np.ceil(np.array([score for score, _ in hits]) / _SCORE_STEP)])
         found = searcher.fast_field_values("pmid", [address for _, address in hits])
         pmids = np.concatenate([pmids, np.array(found, np.uint32)])
         if len(pmids) == total or scores[-1] == 0 or (len(pmids) > end and scores[-1] < scores[end - 1]):

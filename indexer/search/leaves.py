@@ -10,7 +10,16 @@ from indexer.query.dates import date_range
 from indexer.query.filters import SUBSETS, filter_key
 from indexer.query.languages import language_code
 from indexer.query.tags import DATE_TAGS
-from indexer.search.engine import between, count_hits, every_record, is_live, matching, one_of, terms_from
+from indexer.search.engine import (
+    between,
+    count_hits,
+    every_record,
+    is_live,
+    matching,
+    one_of,
+    starting_with,
+    terms_from,
+)
 from indexer.search.fields import TAG_FIELDS
 from indexer.search.keys import PMID_SPAN, identifier_key, orcid_key
 from indexer.search.people import ROLES, name_expressions
@@ -82,7 +91,7 @@ class Leaves:
         else:
             found = [proximity_query(self._snapshot, name, wanted, term.distance) for name in fields]
         queries = [query for query in found if query is not None]
-        certain = bool(queries) and len(wanted) == 1 and "*" not in wanted[0]
+        certain = bool(queries) and len(wanted) == 1 and "*" not in wanted[0][:-1]
         if term.tag == "all":
             queries += self._citation(wanted)
         return Leaf(queries, certain or None)
@@ -91,8 +100,7 @@ class Leaves:
         """What [all] covers beyond text: surnames, journals, volume, issue, page, year and PMID."""
         key = "_".join(wanted)
         if "*" in key:
-            surnames = f"(au|ir):{key.replace('*', '[^,/]*')},[^/]*/f?l?"
-            return [matching("key", surnames)] if len(wanted) == 1 else []
+            return _surnames_like(key) if len(wanted) == 1 else []
         prefixes = [f"{role}:{key}," for role in ("au", "ir")]
         if len(wanted) > 1:  # "smith ja"
             surname = "_".join(wanted[:-1])
@@ -137,6 +145,13 @@ class Leaves:
         keys = [name_key(text), name_key(text.replace("&", " and ")), name_key(text).replace("_and_", "_")]
         keys += [key.removeprefix("the_") if key.startswith("the_") else f"the_{key}" for key in keys]
         return next((key for key in dict.fromkeys(keys) if is_live(self._searcher, f"ta:{key}")), keys[0])
+
+
+def _surnames_like(pattern: str) -> list[Query]:
+    stem, _, rest = pattern.partition("*")
+    if rest:
+        return [matching("key", f"(au|ir):{pattern.replace('*', '[^,/]*')},.*")]
+    return [starting_with("key", f"{role}:{stem}") for role in ("au", "ir")]
 
 
 def _digits(text: str) -> str:

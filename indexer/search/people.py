@@ -1,5 +1,6 @@
 """Names of people. `smith j`, `van der berg`, `john smith` and `smith, john a` are tried in every reading."""
 
+import re
 from collections.abc import Iterator
 
 from indexer.search.keys import FIRST, LAST
@@ -30,7 +31,8 @@ def name_expressions(text: str, tag: str, exact: bool) -> list[tuple[str, str]]:
     found = []
     for kind, surname, given in readings:
         start = f"{role}{kind}{'_'.join(surname)},"
-        found.append((start.partition("*")[0], start.replace("+", r"\+").replace("*", _MORE) + given + place))
+        prefix = re.split(r"[*\[(]", start + given)[0]
+        found.append((prefix, start.replace("+", r"\+").replace("*", _MORE) + given + place))
     return found
 
 

@@ -7,7 +7,7 @@ from math import prod
 
 from tantivy import Query, Searcher
 
-from indexer.search.engine import TooComplex, any_of, matching, one_of, terms_from
+from indexer.search.engine import TooComplex, any_of, matching, one_of, starting_with, terms_from
 from indexer.search.schema import SCHEMA
 
 # Tantivy raises if the wildcards of one phrase stand for more than 16,384 terms together.
@@ -27,7 +27,7 @@ def phrase_query(searcher: Searcher, field: str, patterns: list[str]) -> Query |
         return None
     wildcards = [pattern for pattern in patterns if "*" in pattern]
     if len(patterns) == 1:
-        return matching(field, expression(wildcards[0])) if wildcards else one_of(field, patterns)
+        return _wildcard(searcher, field, wildcards[0]) if wildcards else one_of(field, patterns)
     if not wildcards:
         return Query.phrase_query(SCHEMA, field, list(patterns))
     budget = (EXPANSIONS_IN_PHRASE - len(patterns)) // len(wildcards)
@@ -38,6 +38,13 @@ def phrase_query(searcher: Searcher, field: str, patterns: list[str]) -> Query |
         raise _too_broad()
     phrases = [Query.regex_phrase_query(SCHEMA, field, list(choice)) for choice in product(*choices)]
     return any_of(phrases) if phrases else None
+
+
+def _wildcard(searcher: Searcher, field: str, pattern: str) -> Query | None:
+    stem, _, rest = pattern.partition("*")
+    if not terms_from(searcher, field, stem, 1):
+        return None
+    return matching(field, expression(pattern)) if rest else starting_with(field, stem)
 
 
 def _pieces(searcher: Searcher, field: str, pattern: str, budget: int) -> list[str]:

@@ -25,19 +25,23 @@ MAX_CANDIDATES = 100_000
 def proximity_query(snapshot: Snapshot, field: str, wanted: list[str], distance: int) -> Query | None:
     if not all(snapshot.searcher.doc_freq(field, word) for word in wanted):
         return None
-    if len(wanted) == len(set(wanted)) == 2:
-        close = any_of(
-            [Query.phrase_query(SCHEMA, field, list(order), distance) for order in permutations(wanted)]
-        )
-        return close if distance <= VALUE_GAP else _checked(snapshot, field, wanted, distance, close)
-    arrangements = factorial(len(wanted)) * comb(len(wanted) - 1 + distance, distance)
-    if distance <= VALUE_GAP and arrangements <= MAX_PHRASES:
-        return any_of(
-            [Query.phrase_query(SCHEMA, field, list(phrase)) for phrase in _arrangements(wanted, distance)]
-        )
+    if distance <= VALUE_GAP:
+        if len(wanted) == len(set(wanted)) == 2:
+            return _near(field, wanted[0], wanted[1], distance)
+        if factorial(len(wanted)) * comb(len(wanted) - 1 + distance, distance) <= MAX_PHRASES:
+            phrases = _arrangements(wanted, distance)
+            return any_of([Query.phrase_query(SCHEMA, field, list(phrase)) for phrase in phrases])
+    # Any two of the words are this near, which leaves few records to read.
+    rarest = sorted(set(wanted), key=lambda word: snapshot.searcher.doc_freq(field, word))[:3]
+    pairs = [_near(field, one, other, distance + len(wanted) - 2) for one, other in combinations(rarest, 2)]
     return _checked(
-        snapshot, field, wanted, distance, all_of([one_of(field, [word]) for word in set(wanted)])
+        snapshot, field, wanted, distance, all_of([*pairs, *(one_of(field, [w]) for w in set(wanted))])
     )
+
+
+def _near(field: str, one: str, other: str, distance: int) -> Query:
+    orders = ((one, other), (other, one))
+    return any_of([Query.phrase_query(SCHEMA, field, list(order), distance) for order in orders])
 
 
 def windows(text: Sequence[str], wanted: Sequence[str], distance: int) -> Iterator[list[int]]:
@@ -61,7 +65,7 @@ def _arrangements(wanted: list[str], distance: int) -> Iterator[list[tuple[int, 
 def _checked(snapshot: Snapshot, field: str, wanted: list[str], distance: int, superset: Query) -> Query:
     candidates = all_hits(snapshot.searcher, superset)
     if len(candidates) > MAX_CANDIDATES:
-        problem = f"So wide a proximity needs words that at most {MAX_CANDIDATES:,} records have together"
+        problem = f"So wide a proximity can be checked on at most {MAX_CANDIDATES:,} records"
         raise TooComplex(problem, f"Use rarer words, or two words within {VALUE_GAP}, or three within 5.")
     hits = [
         record.pmid

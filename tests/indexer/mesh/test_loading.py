@@ -48,9 +48,15 @@ def test_loading_again_replaces_one_kind_and_spares_its_readers(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"<html><body>Not found</body></html>", b"<QualifierRecordSet/>",
-     b"<QualifierRecordSet><QualifierRecord>", b"<QualifierRecordSet><QualifierRecord/></QualifierRecordSet>", None],
-)  # fmt: skip
+    [
+        b"",
+        b"<html><body>Not found</body></html>",
+        b"<QualifierRecordSet/>",
+        b"<QualifierRecordSet><QualifierRecord>",
+        b"<QualifierRecordSet><QualifierRecord/></QualifierRecordSet>",
+        None,
+    ],
+)
 def test_one_bad_file_changes_nothing(tmp_path, content):
     load_mesh(tmp_path, write_mesh(tmp_path))
     before = sorted((tmp_path / "mesh").iterdir())

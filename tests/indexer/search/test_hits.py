@@ -6,6 +6,7 @@ import pytest
 
 from indexer.query import QueryError, limits
 from indexer.search import bitmap, hits, proximity
+from indexer.search.compile import compile_query
 from indexer.search.hits import Order, count, matching_pmids, page, sort_pmids
 from indexer.text import words
 from tests.support.records import add, article, library_of
@@ -90,6 +91,17 @@ def test_too_wide_a_proximity_is_refused_at_its_place(alike, monkeypatch):
     with pytest.raises(QueryError, match="proximity") as caught:
         count(alike, 'x OR "one odd"[ti:~500]')
     assert caught.value.position == 5
+
+
+def test_a_costly_query_gives_the_same_answers_from_its_remembered_hits(library):
+    query = " OR ".join(f"{letter}a*[tiab] NOT {letter}o*[ti]" for letter in ascii_lowercase)
+    snapshot = library.snapshot()
+    expected, first = matching_pmids(snapshot, query).tolist(), page(snapshot, query, limit=50)
+    assert compile_query(snapshot, query).remember is None
+    assert matching_pmids(snapshot, query).tolist() == expected
+    assert page(snapshot, query, limit=50).pmids.tolist() == first.pmids.tolist()
+    add(library, [article(5, "Zap")])
+    assert matching_pmids(library.snapshot(), query).tolist() == [5, *expected]
 
 
 def test_the_deepest_query_runs(alike):
