@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from ranker.ranking.reasons import Reason, reasons
 
 DEFAULT_LIMIT = 1_000
 MAX_EXAMPLES = 200_000
+_SCOPE_ARGUMENTS = ("irrelevant", "exclude", "query", "outside", "among")
 _DATE = re.compile(r"(\d{4})(?:[-/](0?[1-9]|1[0-2])(?:[-/](0?[1-9]|[12]\d|3[01]))?)?")
 
 
@@ -196,32 +198,13 @@ def run_summary(snapshot: Snapshot, ranking: Ranking, options: RankOptions) -> R
     )
 
 
-def explain(
-    library: Library,
-    pmid: int,
-    examples: PmidsLike,
-    *,
-    irrelevant: PmidsLike = (),
-    exclude: PmidsLike = (),
-    query: str | None = None,
-    outside: str | None = None,
-    among: PmidsLike | None = None,
-    **options: object,
-) -> Explanation:
+def explain(library: Library, pmid: int, examples: PmidsLike, **arguments: Any) -> Explanation:
     """What counts for and against one record in the ranking that `rank` makes from the same arguments."""
-    snapshot, settings = library.require_records(), rank_options(**options)  # type: ignore[arg-type]
+    snapshot = library.require_records()
     if not (record := snapshot.record(pmid)):
         raise NotFoundError(f"PMID {pmid} is not in the index.")
-    model = run_ranking(
-        snapshot,
-        examples,
-        replace(settings, limit=0),
-        irrelevant=irrelevant,
-        exclude=exclude,
-        query=query,
-        outside=outside,
-        among=among,
-    ).model
+    scope = {name: arguments.pop(name) for name in _SCOPE_ARGUMENTS if name in arguments}
+    model = run_ranking(snapshot, examples, replace(rank_options(**arguments), limit=0), **scope).model
     return Explanation(
         pmid=pmid,
         first_stage_score=float(model.weights.score(snapshot.features(model.weights.stream, [pmid]))[0]),

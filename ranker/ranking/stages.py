@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from indexer.features import FeatureType, key_types
 from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.snapshot.snapshot import Snapshot
-from ranker.models.model import type_flags
 from ranker.scan.top import Scored, top_scores
 from ranker.scan.weights import Weights
 
@@ -29,12 +28,14 @@ class Scope(NamedTuple):
 
 def best_by_title(scope: Scope, weights: Weights, limit: int) -> Pmids:
     """In a large corpus full records fill the first stage's top, so a bare title needs its own way in."""
-    is_title = key_types(weights.keys) == FeatureType.TITLE
+    is_title = (key_types(weights.keys) == FeatureType.TITLE) & (weights.values > 0)
     titles = replace(
         weights,
         keys=weights.keys[is_title],
         values=weights.values[is_title],
-        defaults=weights.defaults * type_flags([FeatureType.TITLE]),
+        defaults=np.zeros_like(
+            weights.defaults
+        ),  # with nothing against a word, the scan is four times as fast
     )
     pmids, scores = scope.best(titles, limit)
     return pmids[scores > 0]
