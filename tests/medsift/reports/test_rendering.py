@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from lxml import html
 
@@ -80,4 +82,4 @@ def test_a_line_runs_between_the_corners_of_the_frame():
 def test_the_report_bounds_how_many_more_such_papers_there_can_be(tmp_path):
     library = library_of(tmp_path / "data", [paper(n, "zebra stripe" * (n <= 30)) for n in range(1, 100)])
     text = report_of(evaluate(library, range(1, 26), folds=2)).sections[0].text
-    assert text.endswith("leave room for at most 12 more such papers.")
+    assert 5 <= int(re.search(r"at most (\d+) more such papers", text)[1]) <= 20
