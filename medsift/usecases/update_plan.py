@@ -50,9 +50,10 @@ def describe_update(
     cost = estimate(plan.files, library.path)
     summary = f"No new files at {catalogue.address}"
     if plan.files:
+        share = f"{len(plan.baseline):,} of the {max(catalogue.baseline):,}"
+        baseline = f"{share} baseline files of {catalogue.year} and " if plan.baseline else ""
         summary = (
-            f"To apply: {len(plan.baseline):,} of the {max(catalogue.baseline):,} "
-            f"baseline files of {catalogue.year} and {files_text(len(plan.updates), 'update file')}, "
+            f"To apply: {baseline}{files_text(len(plan.updates), 'update file')}, "
             f"{size_text(cost.download_bytes)} from {catalogue.address}. "
             f"Expect up to {size_text(cost.disk_bytes)} of disk "
             f"({size_text(cost.free_bytes)} free) and about {duration_text(cost.seconds)}, "
