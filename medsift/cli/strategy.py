@@ -1,5 +1,6 @@
 """strategy: write one, or check one."""
 
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,7 @@ import typer
 from indexer.errors import UserError
 from indexer.query.limits import MAX_CHARACTERS
 from indexer.query.messages import excerpt
-from medsift.cli.analysis import Examples, Irrelevant, Topic, _check_outputs, _examples
+from medsift.cli.analysis import Examples, Irrelevant, Topic, check_outputs, chosen_examples
 from medsift.cli.common import Data, Format, Limit, OutputFormat, emit, parse_limit, progress_bar, say
 from medsift.library import Library
 from medsift.usecases.search import search_pmids
@@ -52,8 +53,8 @@ def strategy_command(
     from medsift.usecases.strategy_record import record_file, search_record
 
     library, most = Library(data), parse_limit(limit)
-    _check_outputs([record, save_to], [examples, irrelevant])
-    _check_outputs([record], [query_file])
+    check_outputs([record, save_to], [examples, irrelevant])
+    check_outputs([record], [query_file])
     if query == "-" and "-" in (str(examples), str(irrelevant)):
         raise UserError("Standard input can hold the strategy or the examples, but not both.")
     text = _strategy_to_check(query, query_file)
@@ -62,7 +63,7 @@ def strategy_command(
     if text is not None and width:
         raise UserError("--width is for writing a strategy, not for checking one.")
     has_none = text is not None and not (examples or irrelevant or topic)
-    relevant, rejected = ([], []) if has_none else _examples(library, examples, irrelevant, topic)
+    relevant, rejected = ([], []) if has_none else chosen_examples(library, examples, irrelevant, topic)
 
     answer: StrategyAnswer | CheckAnswer
     if text is None:
@@ -97,11 +98,9 @@ def _strategy_to_check(query: str | None, path: Path | None) -> str | None:
     with path.open("rb") if path else sys.stdin.buffer as file:
         data = file.read(4 * MAX_CHARACTERS + 4)
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        raise UserError(
-            f"{path or 'Standard input'} is not UTF-8 text. Save it as plain text in UTF-8."
-        ) from None
+        raise UserError(f"{path or 'The strategy'} is not Unicode text. Save it as UTF-8.") from None
     return "\n".join(text.splitlines())
 
 
@@ -165,8 +164,8 @@ def _missed(title: str, records: list["MissedRecord"]) -> Iterator[str]:
 def _edits(title: str, edits: list["Suggestion"]) -> Iterator[str]:
     yield from ("", title) if edits else ()
     for edit in edits:
-        gains = f"{edit.examples:+,} examples, {edit.likely:+,} likely, " if edit.action == "add" else ""
-        yield f"{edit.number:>3}. {_edit(edit)}: {gains}{edit.extra_hits:+,} hits"
+        gains = f"examples {edit.examples:+,}, likely {edit.likely:+,}, " if edit.action == "add" else ""
+        yield f"{edit.number:>3}. {_edit(edit)}: {gains}hits {edit.extra_hits:+,}"
         yield from [f"     {edit.reason}"] if edit.action == "add" else ()
 
 

@@ -19,6 +19,7 @@ from ranker.strategy.lines import NumberedLines
 
 DEFAULT_LIMIT = 20
 MAX_LISTED = 1_000  # missed records that are given with their titles and clauses
+_MOST_NAMED = 100
 _LABEL_LENGTH = 60
 
 
@@ -28,6 +29,7 @@ class Clause:
     depth: int  # 0 directly within its line
     count: int
     examples_found: int
+    found: list[int]  # the first hundred of them
 
 
 @dataclass(kw_only=True)
@@ -36,7 +38,7 @@ class CheckedLine:
     text: str
     count: int
     examples_found: int
-    found: list[int]  # those examples
+    found: list[int]  # the first hundred of them
     clauses: list[Clause]  # without the lines that it refers to
 
 
@@ -163,13 +165,14 @@ def _checked_lines(corpus: Corpus, check: Check, lines: NumberedLines) -> list[C
             text=text,
             count=counts[tree],
             examples_found=len(found := check.examples_found_by(tree)),
-            found=found.tolist(),
+            found=found[:_MOST_NAMED].tolist(),
             clauses=[
                 Clause(
-                    text=excerpt(to_text(node), 4 * _LABEL_LENGTH),
+                    text=excerpt(lines.text_of(node), 4 * _LABEL_LENGTH),
                     depth=depth,
                     count=counts[node],
-                    examples_found=len(check.examples_found_by(node)),
+                    examples_found=len(own := check.examples_found_by(node)),
+                    found=own[:_MOST_NAMED].tolist(),
                 )
                 for node, depth in clauses
             ],

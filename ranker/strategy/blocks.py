@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from indexer.query.tree import joined
 from ranker.strategy.concepts import Concept, Name
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.evidence import Evidence, Mask
-from ranker.strategy.lexicon import Phrase, covers, is_subject_word, natural_order, roots, spellings
+from ranker.strategy.lexicon import Phrase, covers, is_subject_word, natural_order, roots
 
 _MOST_UNSEEN = 4  # synonyms that are searched for although no record of the evidence has them
+_RARE_NAME = 0.1  # of the block's hits
 _NOTABLE = 0.02  # of the evidence, with a kind in its title
 _MOST_SPELLINGS = 4
 _SHORTEST_SAFE_WORD = 5  # shorter words, abbreviations above all, often mean something else too
@@ -100,11 +101,15 @@ class Blocks:
         ]
         options.sort(key=lambda option: -evidence.weight(option.mask))
         seen = [option for option in options if option.mask.any()]
-        unseen = (option for option in options[len(seen) :][:_MOST_UNSEEN] if self._corpus.count(option.term))
-        added = islice(
-            (option for part in (seen, unseen) for option in part), max(most_terms - len(chosen), 0)
+        unseen = (
+            option for option in options[len(seen) :][:_MOST_UNSEEN] if self._is_rare_name(option, block)
         )
+        added = islice(chain(seen, unseen), max(most_terms - len(chosen), 0))
         return replace(block, choices=_without_redundant([*chosen, *added]))
+
+    def _is_rare_name(self, option: Choice, block: Block) -> bool:
+        """A synonym that is common, and yet in none of the evidence, mostly means something else."""
+        return 0 < self._corpus.count(option.term) <= 1 + _RARE_NAME * self._corpus.count(block.tree)
 
     def text_options(self, concept: Concept) -> list[Choice]:
         """Every text term that could stand in the concept's block and finds some of the evidence."""
@@ -152,7 +157,7 @@ class Blocks:
         if name.exact:
             phrases: Iterable[Phrase] = [name.phrase]
         else:
-            used = [filter(self._corpus.frequency, spellings(word)) for word in first]
+            used = [self._corpus.spellings(word) for word in first]
             phrases = islice(product(*used, self._corpus.word_forms(last, not first)), _MOST_SPELLINGS)
         for phrase in phrases:
             if name.exact or any(is_subject_word(word.rstrip("*")) for word in phrase):

@@ -36,8 +36,17 @@ _MOST_NARROWER_CHEMICALS = 12  # above that, a branch is a chemical structure an
 _MOST_KINDS = 1_000
 _LEAST_SUPPORT = 0.15  # of a phrase's records, for a heading to join it
 _SAME_MEANING = 0.7  # and to name it
-_LEAST_USES = 3  # a rarer name for a drug is probably misspelt
+# A rarer name for a drug is probably misspelt.
+_LEAST_USES = 3
+_LEAST_SHARE = 1e-6
+_MOST_SENSES = 3  # an abbreviation that much commoner than its long form has other meanings
 _SHORTEST_BASE = 7
+_AILMENTS = ("disease", "syndrome")
+_NOT_NOUNS = ("ly", "ed", "al", "ic", "ar")
+# Anatomy, organisms, diseases, chemicals, techniques and psychology. Elsewhere the tree is looser: Seasons
+# and Cities stand below Environment.
+_TREES_OF_KINDS = tuple("ABCDEF")
+_MOST_LOOSE_KINDS = 30
 _ACTIONS = "D27"
 # Publication types, places, time, and the design and statistics of studies.
 _NO_SUBJECTS = ("V", "Z", "G01.910", "G17", "E05.318", "E05.337", "E05.581", "N05.715.360", "N06.850.520")
@@ -83,14 +92,15 @@ class Concepts:
         self._drugs: dict[str, list[str]] = defaultdict(list)
         for word in evidence.words:
             for heading in classes_of(word):
-                if corpus.frequency(word) >= _LEAST_USES:
+                if corpus.frequency(word) >= max(_LEAST_USES, _LEAST_SHARE * corpus.snapshot.size):
                     self._drugs[heading].append(word)
         self._tabled = {roots(name): key for key, found in DRUG_CLASSES.items() for name in found.names}
         self._tabled |= {roots(natural_order(heading)): heading for heading in DRUG_CLASSES}
         self._tabled |= {roots((word,)): heading for word, heading in SITE_OF_WORD.items()}
         self._short_forms: dict[frozenset[str], list[str]] = defaultdict(list)
         for short, long in evidence.abbreviations.items():
-            self._short_forms[roots(long)].append(short)
+            if corpus.frequency(short) <= _MOST_SENSES * min(map(corpus.frequency, long)):
+                self._short_forms[roots(long)].append(short)
 
     def candidates(self) -> list[Concept]:
         return list(dict.fromkeys(concept for seed in self._seeds() for concept in self.around(seed)))
@@ -149,7 +159,7 @@ class Concepts:
         nouns = [
             (word,)
             for word in evidence.expanded(_base(phrase[0]) + "*")
-            if stem(word) == _base(phrase[0]) and is_subject_word(word)
+            if stem(word) == _base(phrase[0]) and is_subject_word(word) and not word.endswith(_NOT_NOUNS)
             if evidence.weight(evidence.with_phrase((word,))) >= _LEAST_IN_TITLES
         ]
         return next(filter(evidence.is_whole_name, nouns), phrase)
@@ -159,7 +169,11 @@ class Concepts:
             places = parent.tree_numbers
             is_structure = all(place[0] == "D" for place in places) and not _is_action(parent)
             most = _MOST_NARROWER_CHEMICALS if is_structure else _MOST_NARROWER
-            return all("." in place for place in places) and len(self._corpus.narrower(parent)) <= most
+            return (
+                _has_kinds(parent)
+                and all("." in place for place in places)
+                and len(self._corpus.narrower(parent)) <= most
+            )
 
         return [parent for parent in self._corpus.parents(descriptor) if _is_subject(parent) and fits(parent)]
 
@@ -179,6 +193,8 @@ class Concepts:
         the name of a narrower heading.
         """
         evidence, having = self._evidence, self._evidence.with_phrase(phrase)
+        if not having.any():
+            return {}
         longest = max(phrase, key=len)
         start = shared_start(numbers(longest))
         supports = {}
@@ -195,35 +211,41 @@ class Concepts:
         return supports
 
     def _add_heading(self, concept: Concept, heading: str) -> None:
-        corpus, names = self._corpus, concept.names
-        descriptor = corpus.heading(heading)
+        descriptor = self._corpus.heading(heading)
         if descriptor or heading in self._evidence.headings:
             concept.heading = descriptor.name if descriptor else heading
-        if heading in DRUG_CLASSES:
-            names += [Name(name, "usual name of the class", True) for name in DRUG_CLASSES[heading].names]
-        names += [
-            Name((word,), "word for this part of the body", True) for word in SITE_WORDS.get(heading, ())
-        ]
-        below = corpus.narrower(descriptor)[:_MOST_KINDS] if descriptor else []
-        concept.kinds = {kind.name for kind in below}
+        concept.kinds = set(self._corpus.kinds(heading))
+        usual = DRUG_CLASSES[heading].names if heading in DRUG_CLASSES else ()
+        concept.names += [Name(phrase, f"usual name for {heading}", True) for phrase in usual]
+        concept.names += [Name((word,), f"word for {heading}", True) for word in SITE_WORDS.get(heading, ())]
         # Where a class of drugs has only a chemical heading, that holds more: serotonin is no triptan.
-        if heading not in DRUG_CLASSES or (descriptor and _is_action(descriptor)):
-            own = natural_order(heading)
-            for phrase in corpus.names(descriptor) if descriptor else [own]:
-                names.append(
-                    Name(phrase, "name of the heading" if phrase == own else f"entry term of {heading}", True)
-                )
-            for kind in below:
-                names += self._seen_names(kind, f"narrower heading {kind.name}")
+        if not usual or (descriptor and _is_action(descriptor)):
+            concept.names += self._mesh_names(heading, descriptor)
         for name in [heading, *sorted(concept.kinds)]:
             if name in DRUG_CLASSES:
-                reason = f"drug whose name has a stem of {name}"
-                names += [Name((drug,), reason, exact=True) for drug in self._drugs[name]]
-                names += [Name(usual, f"usual name of {name}") for usual in DRUG_CLASSES[name].names]
-        if descriptor and corpus.mesh and corpus.mesh.has_actions and _is_action(descriptor):
-            for action in [descriptor, *below]:
-                for drug in corpus.mesh.acting_as(action):
-                    names += self._seen_names(drug, f"MeSH lists it under {action.name}")
+                reason = f"drug with a name stem of the class {_title(name)}"
+                concept.names += [Name((drug,), reason, exact=True) for drug in self._drugs[name]]
+                concept.names += [Name(each, f"usual name for {name}") for each in DRUG_CLASSES[name].names]
+
+    def _mesh_names(self, heading: str, descriptor: Descriptor | None) -> Iterator[Name]:
+        corpus, own = self._corpus, natural_order(heading)
+        if len(own) == 2 and own[1] in _AILMENTS and self._is_eponym(own[0]):
+            yield Name(own[:1], f"eponym of {heading}", True)
+        for phrase in corpus.names(descriptor) if descriptor else [own]:
+            yield Name(phrase, f"{'name' if phrase == own else 'entry term'} of the heading {heading}", True)
+        if not (descriptor and corpus.mesh):
+            return
+        below = corpus.narrower(descriptor)[:_MOST_KINDS]
+        for kind in below if _has_kinds(descriptor) or len(below) <= _MOST_LOOSE_KINDS else ():
+            yield from self._seen_names(kind, f"narrower heading {kind.name}")
+        for action in [descriptor, *below] if _is_action(descriptor) else ():
+            for drug in corpus.mesh.acting_as(action):
+                yield from self._seen_names(drug, f"drug that MeSH lists under {action.name}")
+
+    def _is_eponym(self, word: str) -> bool:
+        """Whether it mostly stands in the possessive, as Alzheimer does. It then needs no second word."""
+        with_phrase = self._evidence.with_phrase
+        return 2 * with_phrase((word, "s")).sum() > with_phrase((word,)).sum()
 
     def _seen_names(self, descriptor: Descriptor, reason: str) -> list[Name]:
         has_words = self._evidence.has_words
@@ -267,6 +289,10 @@ def _is_subject(descriptor: Descriptor) -> bool:
         and not any(place.startswith(_NO_SUBJECTS) for place in places)
         and any(map(is_subject_word, natural_order(descriptor.name)))
     )
+
+
+def _has_kinds(descriptor: Descriptor) -> bool:
+    return any(place.startswith(_TREES_OF_KINDS) for place in descriptor.tree_numbers)
 
 
 def _is_action(descriptor: Descriptor) -> bool:

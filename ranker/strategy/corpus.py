@@ -48,6 +48,7 @@ class Corpus:
         self._counts: dict[Node, int] = snapshot.cached(("strategy counts", loaded, date.today()), dict)
         self._texts: dict[int, Text] = {}
         self.frequency = cache(self._frequency)
+        self._starting = cache(self._words_starting)
         self.word_forms = cache(self._word_forms)
         self.descriptor = cache(self._descriptor)
         self.narrower = cache(self._narrower)
@@ -97,12 +98,17 @@ class Corpus:
             return sum(self._starting(pattern[:-1]).values())
         return max(self.snapshot.searcher.doc_freq(field, pattern) for field in _FIELDS)
 
-    def _starting(self, start: str) -> dict[str, int]:
+    def _words_starting(self, start: str) -> dict[str, int]:
         found: dict[str, int] = {}
         for field in _FIELDS:
             for word, count in self.snapshot.searcher.terms_with_prefix(field, start, limit=40):
                 found[word] = max(count, found.get(word, 0))
         return found
+
+    def spellings(self, word: str) -> list[str]:
+        """Those in real use. Among millions of records, every misspelling occurs."""
+        counts = {form: sum(map(self.frequency, numbers(form))) for form in spellings(word)}
+        return [form for form, count in counts.items() if count > _RARE_FORM * sum(counts.values())]
 
     def _word_forms(self, word: str, alone: bool) -> list[str]:
         """The fewest patterns for the forms of a word that the corpus uses, in each spelling.
@@ -111,7 +117,7 @@ class Corpus:
         its stem finds is of that family. At the end of a phrase, the other words keep a stem in bounds.
         """
         patterns: list[str] = []
-        for spelling in spellings(word):
+        for spelling in self.spellings(word):
             family = numbers(spelling)
             if alone and len(word) >= _SHORTEST_TRUNCATION:
                 family += [other for other in self._starting(stem(spelling)) if stem(other) == stem(spelling)]
@@ -129,7 +135,7 @@ class Corpus:
 
     def _descriptor(self, phrase: Phrase) -> Descriptor | None:
         """The heading with this name or entry term, in either number."""
-        if not self.mesh:
+        if not self.mesh or not phrase:
             return None
         names = (" ".join([*phrase[:-1], form]) for form in english.forms(phrase[-1]))
         return next((found for name in names for found in self.mesh.find(name)), None)

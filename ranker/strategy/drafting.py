@@ -18,7 +18,7 @@ from indexer.query.tree import joined
 from ranker.strategy.blocks import Block, Blocks
 from ranker.strategy.concepts import DESIGNS, Concepts
 from ranker.strategy.corpus import Corpus
-from ranker.strategy.evidence import Evidence
+from ranker.strategy.evidence import Evidence, Mask
 from ranker.strategy.lexicon import covers, roots
 
 Draft: TypeAlias = tuple[Block, ...]
@@ -35,7 +35,7 @@ _TERMS_IN_BLOCK = 16
 _TERMS_IN_BROAD_BLOCK = 25
 _LEAST_GAIN = 0.003  # of the evidence, for a term
 _FINALISTS = 7  # only these are searched for
-_PRICES = {Width.NARROW: 0.12, Width.BALANCED: 0.03, Width.BROAD: 0.01}
+_PRICES = {Width.NARROW: 0.12, Width.BALANCED: 0.018, Width.BROAD: 0.008}
 _FEW_HITS = 200  # below about this many, fewer are hardly quicker to read
 _RARITY_SHARE = 0.3
 _BLOCK_DOUBT = 0.015
@@ -45,6 +45,16 @@ _MOST_LOST = 0.1  # of the evidence, to the blocks after the first
 _LEAST_KEPT_BY_NARROW = 0.7
 _LEAST_IN_TITLES = 0.3  # of the evidence: a subject that titles do not name is only mentioned
 _LEAST_WIDENING = 0.05  # what a broader concept must find beyond its best kind
+_ANCHOR_FOUND = 0.9
+_ANCHOR_IN_TITLES = 0.6
+_LEAST_FOR_ANCHORS = 5
+_LEAST_TRUST = 0.05
+_BROADENED = (
+    "C",
+    "E",
+    "F03",
+)  # diseases and techniques; what stands above a drug is seldom the same question
+_MOST_GROWTH = 10  # of the hits, when the broad version drops a concept
 _MOST_SHARED = 0.4
 _LEAST_CUT = 0.95
 
@@ -59,7 +69,11 @@ class Drafter:
         self._blocks = Blocks(corpus, evidence)
         concepts = [*Concepts(corpus, evidence).candidates(), *DESIGNS]
         built = (self._blocks.build(concept, _TERMS_IN_BLOCK, _LEAST_GAIN) for concept in concepts)
-        self._all = sorted(filter(None, built), key=lambda block: -self._recall([block]))
+        self._all = list(filter(None, built))
+        for anchor in self._anchors():
+            untitled = 1 - evidence.share_of_examples(self._titles(anchor))
+            evidence.doubt(~anchor.mask, max(untitled / (1 - _ANCHOR_IN_TITLES), _LEAST_TRUST))
+        self._all.sort(key=lambda block: -self._recall([block]))
         self._candidates = [block for block in self._all if self._is_sound(block)]
 
     def drafts(self) -> dict[Width, Draft] | None:
@@ -110,6 +124,8 @@ class Drafter:
         """One concept fewer or one made broader, and every term that finds any more of the evidence."""
         options = [tuple(block for block in balanced if block is not dropped) for dropped in balanced]
         options = [draft for draft in options if not all(block.concept.is_design for block in draft)]
+        most = _MOST_GROWTH * (self._corpus.count(tree_of(balanced)) + _FEW_HITS)
+        options = [draft for draft in options if self._corpus.count(tree_of(draft)) <= most]
         for old in balanced:
             if (new := self._broader(old)) and not any(
                 self._overlap(new, b) for b in balanced if b is not old
@@ -121,10 +137,14 @@ class Drafter:
 
     def _broader(self, block: Block) -> Block | None:
         """The block with the terms of the nearest concept above it that finds more."""
-        above = [other for other in self._all if _is_kind(block, other)]
+        above = [other for other in self._all if _is_kind(block, other) and self._may_broaden(other)]
         above = [other for other in above if self._evidence.weight(other.mask & ~block.mask) > _LEAST_GAIN]
         nearest = min(above, key=lambda other: len(other.concept.kinds), default=None)
         return nearest and nearest.with_choices(block.choices)
+
+    def _may_broaden(self, block: Block) -> bool:
+        descriptor = self._corpus.heading(block.concept.heading or "")
+        return bool(descriptor and any(place.startswith(_BROADENED) for place in descriptor.tree_numbers))
 
     def _longer(self, draft: Draft, least_recall: float) -> list[Draft]:
         """The draft with each of the most promising other concepts that makes a difference."""
@@ -132,6 +152,21 @@ class Drafter:
         longer = [(*draft, block) for block in others if self._recall([*draft, block]) >= least_recall]
         most = _LEAST_CUT * self._corpus.count(tree_of(draft))
         return [option for option in longer[:_FINALISTS] if self._corpus.count(tree_of(option)) <= most]
+
+    def _anchors(self) -> list[Block]:
+        """The concepts that the examples have, and mostly in their titles, each at its most specific.
+
+        Below the few relevant records of a small topic, a ranking fills up with neighbouring topics. Those
+        that lack such a concept must not outvote the examples.
+        """
+        share, anchors = self._evidence.share_of_examples, list[Block]()
+        firm = [b for b in self._all if share(b.mask) >= _ANCHOR_FOUND and not b.concept.is_design]
+        for block in sorted(firm, key=lambda b: (-share(b.mask), -share(self._titles(b)), b.mask.sum())):
+            if share(self._titles(block)) >= _ANCHOR_IN_TITLES and not any(
+                self._overlap(block, a) for a in anchors
+            ):
+                anchors.append(block)
+        return anchors if self._evidence.examples >= _LEAST_FOR_ANCHORS else []
 
     def _is_sound(self, block: Block) -> bool:
         """Whether the records are about the concept, and it is no mere wrapper round one of its kinds."""
@@ -142,9 +177,11 @@ class Drafter:
             self._recall([block]) >= self._recall([kind]) + _LEAST_WIDENING for kind in kinds
         )
 
+    def _titles(self, block: Block) -> Mask:
+        return np.logical_or.reduce([self._evidence.with_title(phrase) for phrase in block.phrases])
+
     def _in_titles(self, block: Block) -> float:
-        titles = [self._evidence.with_title(phrase) for phrase in block.phrases]
-        return self._evidence.weight(np.logical_or.reduce(titles))
+        return self._evidence.weight(self._titles(block))
 
     def _overlap(self, block: Block, other: Block) -> bool:
         """Whether the two are largely one concept."""

@@ -42,16 +42,15 @@ class Text:
 
 
 def _long_form(short: str, body: str) -> Phrase:
-    """The fewest words before `(short)` that start with its first letter and hold the others in order."""
+    """The words before `(short)` that have its initials, or else the fewest with its letters in order."""
     before = body[: max(body.find(f" ( {short} ) "), 0)][-120:].split()
-    letters = re.compile(".*?".join(short.removesuffix("s")))
-    for length in range(1, min(len(before), len(short) + 2) + 1):
-        phrase = tuple(before[-length:])
-        if not phrase[0].isalnum():
-            break
-        if is_word(phrase[0]) and letters.match(" ".join(phrase)):
-            return phrase
-    return ()
+    letters = short.removesuffix("s")
+    in_order = re.compile(".*?".join(letters))
+    phrases = [tuple(before[-length:]) for length in range(1, min(len(before), len(short) + 2) + 1)]
+    phrases = [
+        p for p in phrases if all(map(str.isalnum, p)) and is_word(p[0]) and in_order.match(" ".join(p))
+    ]
+    return min(phrases, key=lambda p: "".join(word[0] for word in p) not in (short, letters), default=())
 
 
 class Evidence:
@@ -76,9 +75,20 @@ class Evidence:
         self.words = sorted(self._by_word)
         self.headings = sorted(self._by_heading)
         self._masks: dict[Phrase, Mask] = {}
+        self._titles: dict[Phrase, Mask] = {}
 
     def weight(self, mask: Mask) -> float:
         return float(self.weights @ mask)
+
+    def doubt(self, mask: Mask, factor: float) -> None:
+        """Give these likely records less weight, and the other likely records more."""
+        likely = self.weights[self.examples :]
+        share = likely.sum()
+        likely[mask[self.examples :]] *= factor
+        likely *= share / (likely.sum() or 1)
+
+    def share_of_examples(self, mask: Mask) -> float:
+        return float(mask[: self.examples].mean())
 
     def mask(self, numbers: Iterable[int] = ()) -> Mask:
         mask = np.zeros(len(self.texts), bool)
@@ -100,8 +110,10 @@ class Evidence:
         return self._masks[phrase]
 
     def with_title(self, phrase: Phrase) -> Mask:
-        wanted, possible = _needle(phrase), np.flatnonzero(self.with_phrase(phrase)).tolist()
-        return self.mask(n for n in possible if wanted in self.texts[n].title)
+        if phrase not in self._titles:
+            wanted, possible = _needle(phrase), np.flatnonzero(self.with_phrase(phrase)).tolist()
+            self._titles[phrase] = self.mask(n for n in possible if wanted in self.texts[n].title)
+        return self._titles[phrase]
 
     def with_headings(self, names: Iterable[str]) -> Mask:
         return self.mask(number for name in names for number in self._by_heading.get(name, ()))
@@ -149,5 +161,6 @@ def title_phrases(text: Text, longest: int = 5) -> set[Phrase]:
         for start, first in enumerate(tokens)
         if is_word(first)
         for end in range(start + 1, min(start + longest, len(tokens)) + 1)
-        if is_word(tokens[end - 1]) and all(map(str.isalnum, phrase := tuple(tokens[start:end])))
+        if (is_word(tokens[end - 1]) or tokens[end - 1].isdigit())
+        and all(map(str.isalnum, phrase := tuple(tokens[start:end])))
     }

@@ -43,7 +43,7 @@ FUNCTION_WORDS = STOP_WORDS | english.STOP_WORDS
 
 _ENDING_LIST = """
 a ae al ally ar ation ations e ed es ia ial ias iasis ic ical ically ics ies ing ion ions is oses osis otic
-ous s um us y
+ous s tic um us y
 """
 _ENDINGS = frozenset(_ENDING_LIST.split())
 _ANCE = re.compile(r"(?<=.{5}[ae]n)[ct]$")  # resistance and resistant

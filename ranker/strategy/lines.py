@@ -46,17 +46,28 @@ class NumberedLines:
         self.parsed = parsed = parse(query)
         own = [(line.number, line.text, line.tree) for line in parsed.lines]
         self.lines: list[Line] = []
-        earlier: set[int] = set()
+        self._own: dict[int, int] = {}  # the number of each line, by the identity of its tree
         clauses = expanded = 0
         for number, text, tree in own if parsed.numbered else _block_lines(parsed.tree):
-            within = [] if id(tree) in earlier else list(_clauses(tree, lambda node: id(node) in earlier))
+            within = [] if id(tree) in self._own else list(_clauses(tree, lambda node: id(node) in self._own))
             clauses, expanded = clauses + len(within) + 1, expanded + sum(1 for _ in walk(tree))
             if clauses > MAX_CLAUSES or expanded > _MAX_WITH_REFERENCES:
                 raise UserError(f"A strategy to check may have at most {MAX_CLAUSES:,} terms and groups.")
             self.lines.append(Line(number, text, tree, within))
-            earlier.add(id(tree))
+            self._own.setdefault(id(tree), number)
         self._by_identity = {id(node): line.number for line in self.lines[::-1] for node in _nodes(line)}
         self._by_meaning = {flattened(line.tree): line.number for line in self.lines[::-1]}
+
+    def text_of(self, clause: Node) -> str:
+        """With references in place of the lines that it uses."""
+        if isinstance(clause, Term):
+            return to_text(clause)
+        return f" {clause.operator} ".join(map(self._as_operand, clause.operands))
+
+    def _as_operand(self, clause: Node) -> str:
+        if id(clause) in self._own:
+            return f"#{self._own[id(clause)]}"
+        return to_text(clause) if isinstance(clause, Term) else f"({self.text_of(clause)})"
 
     def number_of(self, clause: Node) -> int:
         """The line that is the clause, or holds it."""

@@ -43,18 +43,22 @@ def unions(node: Node) -> Iterator[list[tuple[Boolean, Node]]]:
         return
     parts = node.operands[:1] if node.operator is Operator.NOT else node.operands
     if node.operator is Operator.OR:
-        yield (members := list(_members(node)))
-        parts = tuple(clause for _, clause in members)
+        yield (run := members(node))
+        parts = tuple(clause for _, clause in run)
     for part in parts:
         yield from unions(part)
 
 
-def _members(union: Boolean) -> Iterator[tuple[Boolean, Node]]:
-    for part in union.operands:
-        if isinstance(part, Boolean) and part.operator is Operator.OR:
-            yield from _members(part)
-        else:
-            yield union, part
+def members(node: Node) -> list[tuple[Boolean, Node]]:
+    """The clauses of a run of ORs, each after its own OR. Any other clause is a run of one."""
+    union = (
+        node if isinstance(node, Boolean) and node.operator is Operator.OR else Boolean(Operator.OR, (node,))
+    )
+    return [
+        member
+        for part in union.operands
+        for member in (members(part) if is_a(part, Operator.OR) else [(union, part)])
+    ]
 
 
 def swapped(tree: Node, old: Node, new: Node) -> Node:
@@ -116,7 +120,7 @@ class Matches:
         if node.operator is Operator.OR:  # the search that it comes nearest to
             return [min(drops, key=len) for drops in zip(*parts, strict=True)]
         for excluded in node.operands[len(wanted) :]:
-            culprits = [part for _, part in _members(Boolean(Operator.OR, (excluded,)))]
+            culprits = [part for _, part in members(excluded)]
             matched = np.array([self.of(culprit)[rows] for culprit in culprits]).T
             parts.append([[Drop(culprits[row.argmax()], True)] if row.any() else [] for row in matched])
         return [list(dict.fromkeys(chain(*drops))) for drops in zip(*parts, strict=True)]

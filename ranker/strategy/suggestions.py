@@ -12,15 +12,18 @@ from ranker.strategy.blocks import Blocks, Choice
 from ranker.strategy.concepts import DESIGNS, Concept, Concepts, Name
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.evidence import Evidence, Mask, title_phrases
-from ranker.strategy.lexicon import FUNCTION_WORDS, Phrase, is_subject_word, natural_order, stem
+from ranker.strategy.lexicon import Phrase, is_subject_word, natural_order
+from ranker.strategy.structure import members
 
 _WORD_TAGS = ("", "all", "ti", "ab", "tiab", "tw", "ot")
 _HEADING_TAGS = ("mh", "majr", "nm", "pa")
 _MOST_TERMS_EXPLAINED = 12  # of one block
 _MOST_STAND_INS = 25
+_DESIGN_STEM = 5
 _LEAST_RECORDS = 3
 _LEAST_CONTRAST = 3
 _LEAST_LIFT = 10
+_STAND_IN = "common in the titles of the missed records; check that it fits the block"
 _STAND_IN_DISCOUNT = 0.4  # a term with no known tie to the block may well belong to another concept
 
 
@@ -36,9 +39,11 @@ class Suggester:
         phrases = self._phrases(block)
         if not phrases:  # dates, languages and the like
             return []
-        related = list(dict.fromkeys(self._related(phrases)))
-        elsewhere = {choice for other in others for choice in self._related(self._phrases(other))}
-        strangers = [c for c in self._stand_ins(passed, wanted) if c not in related and c not in elsewhere]
+        concepts = self._concepts_of(phrases)
+        related = list(dict.fromkeys(self._related(concepts)))
+        elsewhere = {c for other in others for c in self._related(self._concepts_of(self._phrases(other)))}
+        branches = {branch for concept in concepts for branch in self._branches(concept.heading or "")}
+        strangers = [c for c in self._stand_ins(passed, wanted, branches) if c not in {*related, *elsewhere}]
         present = set(wanted_terms(block))
         values = {c: 1 / self._blocks.cost(c) for c in related if c.term not in present}
         values |= {c: _STAND_IN_DISCOUNT / self._blocks.cost(c) for c in strangers}
@@ -53,7 +58,9 @@ class Suggester:
 
     def _phrases(self, block: Node) -> list[Phrase]:
         """What its subject terms say, those that the evidence has most often first."""
-        phrases = [phrase for term in wanted_terms(block) if (phrase := self._phrase(term))]
+        # The halves of an inner `lung AND cancer` say less about the block than the terms that stand alone.
+        alone = [part for _, part in members(block) if isinstance(part, Term)]
+        phrases = [phrase for term in alone or wanted_terms(block) if (phrase := self._phrase(term))]
         phrases.sort(key=lambda phrase: -self._evidence.weight(self._evidence.with_phrase(phrase)))
         return list(dict.fromkeys(phrases))[:_MOST_TERMS_EXPLAINED]
 
@@ -73,44 +80,52 @@ class Suggester:
             default=start or pattern.strip("*"),
         )
 
-    def _related(self, phrases: list[Phrase]) -> Iterator[Choice]:
-        """The block's own terms in their other forms, and the other names and kinds of its concepts."""
-        concepts = [
-            Concept("", names=[Name(p, f"form of {' '.join(p)} in titles and abstracts") for p in phrases])
-        ]
+    def _concepts_of(self, phrases: list[Phrase]) -> list[Concept]:
+        """First the block's own terms in their other forms, and the telling word of each of its phrases."""
+        names = [Name(phrase, f"form of {' '.join(phrase)} in titles and abstracts") for phrase in phrases]
+        for phrase in phrases:
+            rarest = (min(phrase, key=self._corpus.frequency),)
+            if len(phrase) > 1 and self._evidence.is_whole_name(rarest):
+                names.append(Name(rarest, f"main word of {' '.join(phrase)}"))
+        concepts = [Concept("", names=names)]
         concepts += [concept for phrase in phrases for concept in self._concepts.around(phrase, levels=0)]
-        starts = {stem(phrase[0])[:5] for phrase in phrases}
-        concepts += [d for d in DESIGNS if any(name.phrase[0][:5] in starts for name in d.names)]
-        for concept in dict.fromkeys(concepts):
+        starts = {phrase[0][:_DESIGN_STEM] for phrase in phrases}
+        concepts += [d for d in DESIGNS if any(name.phrase[0][:_DESIGN_STEM] in starts for name in d.names)]
+        return list(dict.fromkeys(concepts))
+
+    def _related(self, concepts: list[Concept]) -> Iterator[Choice]:
+        for concept in concepts:
             texts = self._blocks.text_options(concept)
             yield from texts
             yield from self._blocks.heading_options([] if concept.is_design else texts)
             if concept.heading:
                 yield self._blocks.heading(concept.heading, f"heading for {concept.name}")
 
-    def _stand_ins(self, passed: Mask, wanted: Mask) -> Iterator[Choice]:
+    def _branches(self, name: str) -> set[str]:
+        """Where MeSH files a name, at the level of Infections or Diagnosis."""
+        descriptor = self._corpus.heading(name)
+        return {place[:3] for place in descriptor.tree_numbers} if descriptor else set()
+
+    def _stand_ins(self, passed: Mask, wanted: Mask, branches: set[str]) -> Iterator[Choice]:
         """Names that the dropped records use far more than the found ones, as they would a synonym."""
-        evidence, size = self._evidence, self._corpus.snapshot.size
+        evidence = self._evidence
+        for phrase in self._title_phrases(wanted)[:_MOST_STAND_INS]:
+            own = self._branches(" ".join(phrase))
+            if (own and branches and not own & branches) or not evidence.is_whole_name(phrase):
+                continue
+            corpus_share = min(map(self._corpus.frequency, phrase)) / self._corpus.snapshot.size
+            for choice in self._blocks.text_options(Concept("", names=[Name(phrase, _STAND_IN)])):
+                share = evidence.weight(choice.mask & wanted) / evidence.weight(wanted)
+                passed_share = evidence.weight(choice.mask & passed) / (evidence.weight(passed) or 1)
+                if share >= max(_LEAST_CONTRAST * passed_share, _LEAST_LIFT * corpus_share):
+                    yield choice
+
+    def _title_phrases(self, wanted: Mask) -> list[Phrase]:
+        """Commonest first."""
         titles: dict[Phrase, list[int]] = defaultdict(list)
         for number in np.flatnonzero(wanted).tolist():
-            for phrase in title_phrases(evidence.texts[number], 3):
-                if all(map(is_subject_word, (phrase[0], phrase[-1]))) and not FUNCTION_WORDS.intersection(
-                    phrase
-                ):
+            for phrase in title_phrases(self._evidence.texts[number], 3):
+                if all(map(is_subject_word, phrase)):
                     titles[phrase].append(number)
-        frequent = [
-            p
-            for p, numbers in titles.items()
-            if len(numbers) >= _LEAST_RECORDS or numbers[0] < evidence.examples
-        ]
-        frequent.sort(key=lambda phrase: (-evidence.weights[titles[phrase]].sum(), phrase))
-        for phrase in frequent[:_MOST_STAND_INS]:
-            mask = evidence.with_phrase(phrase)
-            share = evidence.weight(mask & wanted) / evidence.weight(wanted)
-            contrasts = share * evidence.weight(passed) >= _LEAST_CONTRAST * evidence.weight(mask & passed)
-            is_rare = share * size >= _LEAST_LIFT * min(map(self._corpus.frequency, phrase))
-            if contrasts and is_rare and evidence.is_whole_name(phrase):
-                name = Name(
-                    phrase, "common in the titles of the missed records; check that it fits the block"
-                )
-                yield from self._blocks.text_options(Concept("", names=[name]))
+        frequent = [phrase for phrase in titles if len(titles[phrase]) >= min(_LEAST_RECORDS, wanted.sum())]
+        return sorted(frequent, key=lambda phrase: (-self._evidence.weights[titles[phrase]].sum(), phrase))

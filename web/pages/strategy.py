@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from fastapi.responses import StreamingResponse
 
+from indexer.errors import NotFoundError
 from indexer.pmids import pmid_set
 from indexer.progress import Progress
 from indexer.query import QueryError
@@ -14,13 +15,14 @@ from medsift.usecases.strategy import StrategyAnswer, write_strategy
 from medsift.usecases.strategy_check import check_strategy
 from medsift.usecases.strategy_record import record_file, search_record
 from medsift.usecases.topics import list_topics
-from web.common import CurrentLibrary, is_htmx, render
+from web.common import CurrentLibrary, is_htmx, redirect, render, url
 from web.examples import ChosenExamples, chosen_examples
 from web.pages.jobs import job_fragment
 
 router = APIRouter(include_in_schema=False)
 Text = Annotated[str, Form()]
 JOB_KIND = "strategy"
+_MISSED_SHOWN = 100
 
 
 def any_examples(
@@ -62,26 +64,34 @@ def start_writing(request: Request, library: CurrentLibrary, examples: ChosenExa
 
 
 @router.get("/strategy/written/{job_id}")
-def written(request: Request, library: CurrentLibrary, job_id: str) -> Response:
-    answer = jobs_of(library).result(job_id, JOB_KIND)
-    if not is_htmx(request):
-        return render(
-            request,
-            "strategy/page.html",
-            topics=list_topics(library).topics,
-            chosen="",
-            query="",
-            start=None,
-            answer=answer,
-        )
-    return render(request, "strategy/written.html", answer=answer)
+def written(request: Request, library: CurrentLibrary, job_id: str, topic: str = "") -> Response:
+    """The fragment that follows the job, or the whole page for Back and Reload."""
+    try:
+        answer = jobs_of(library).result(job_id, JOB_KIND)
+    except NotFoundError:  # results are kept only for a while
+        return redirect(request, url("/strategy", topic=topic))
+    if is_htmx(request):
+        return render(request, "strategy/written.html", answer=answer, job_id=job_id)
+    topics = list_topics(library).topics
+    return render(
+        request,
+        "strategy/page.html",
+        topics=topics,
+        chosen=topic,
+        query="",
+        start=None,
+        answer=answer,
+        job_id=job_id,
+    )
 
 
 @router.post("/strategy/check")
 def check(request: Request, library: CurrentLibrary, examples: AnyExamples, query: Text = "") -> Response:
     try:
         text = query.replace("\r\n", "\n")
-        answer = check_strategy(library, text, examples.relevant, irrelevant=examples.irrelevant)
+        answer = check_strategy(
+            library, text, examples.relevant, irrelevant=examples.irrelevant, limit=_MISSED_SHOWN
+        )
     except QueryError as error:
         return render(request, "strategy/mistake.html", error=error)
     answer.notices[:0] = examples.notices

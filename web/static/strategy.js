@@ -12,11 +12,16 @@ function check(strategy) {
   document.getElementById("check").click();
 }
 
-/** Keep the strategy in the address, so that reloading loses no edit. */
-function remember() {
+/** Keep what is shown in the address, so that Back and Reload return to it. */
+function remember(path, parameters) {
   const topic = field().form.elements.topic.value;
-  const address = `/strategy?${new URLSearchParams({ ...(topic && { topic }), query: field().value })}`;
+  const address = `${path}?${new URLSearchParams({ ...(topic && { topic }), ...parameters })}`;
   history.replaceState(history.state, "", address.length <= LONGEST_ADDRESS ? address : "/strategy");
+}
+
+function showVersion() {
+  const chosen = document.querySelector("[name=version]:checked")?.value;
+  for (const section of document.querySelectorAll("[data-version]")) section.hidden = section.dataset.version !== chosen;
 }
 
 document.addEventListener("click", (event) => {
@@ -31,22 +36,20 @@ document.addEventListener("click", (event) => {
   }
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.name !== "version") return;
-  for (const section of document.querySelectorAll("[data-version]")) {
-    section.hidden = section.dataset.version !== target.value;
-  }
-});
+document.addEventListener("change", showVersion);
+window.addEventListener("pageshow", showVersion); // the browser restores the choice, but fires no change
 
 document.addEventListener("keydown", (event) => {
   if (event.target === field() && event.key === "Enter" && (event.ctrlKey || event.metaKey)) check(field().value);
 });
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
-  const summary = document.getElementById("summary");
-  if (detail.target.id !== "outcome" || !summary) return;
+  const [written, summary] = ["written", "summary"].map((id) => document.getElementById(id));
+  document.getElementById("write").classList.toggle("primary", !written && !summary);
+  if (written) remember(`/strategy/written/${written.dataset.job}`, {});
+  if (!summary || detail.target.id !== "outcome") return;
   document.getElementById("undo").hidden = !earlier.length;
-  remember();
+  remember("/strategy", { query: field().value });
   if (reveal) summary.focus(); // the button that was pressed has gone
   reveal = false;
 });
