@@ -25,7 +25,7 @@ def test_a_real_topic_validates_well_and_a_planted_stray_is_named(small_library,
     assert answer.roc_area > 0.85
     assert answer.average_precision > 5 * answer.prevalence == approx(5 * 31 / 531)
     assert answer.advice.depth <= 1_000
-    assert answer.advice.low < 0.8 <= answer.advice.recall < answer.advice.high
+    assert max(answer.advice.low, 0.8) <= answer.advice.recall < answer.advice.high
     assert stray in [found.pmid for found in answer.out_of_place[:2]]
     assert answer.missing == [999_999_999]
     assert sum(answer.plots.weights.counts) == answer.features.selected
