@@ -3,7 +3,8 @@
 Each alternative changes one setting. Its merit on a review is its average precision in that review's trials
 (`benchmarks.reviews`) plus its work saved (`benchmarks.screening`) from a start that the benchmark does not
 use. For each review in turn, the alternative with the most merit on the other 15 is scored on it as the two
-benchmarks would score it. The last row gives those held-out figures.
+benchmarks would score it. The last row gives those held-out figures. The allowances for missing parts
+are there for fairness, so they are not varied.
 """
 
 import sys
@@ -25,9 +26,6 @@ ALTERNATIVES = {
     "svm_votes 4": replace(DEFAULT_SETTINGS, svm_votes=4),
     "feedback_votes 0": replace(DEFAULT_SETTINGS, feedback_votes=0),
     "cost 30": replace(DEFAULT_SETTINGS, cost=30),
-    "mesh_weight 1": replace(DEFAULT_SETTINGS, mesh_weight=1),
-    "abstract_allowance 0": replace(DEFAULT_SETTINGS, abstract_allowance=0),
-    "abstract_allowance 1": replace(DEFAULT_SETTINGS, abstract_allowance=1),
 }
 
 

@@ -48,7 +48,9 @@ def score_candidates(
     # Random records fill out a small set of candidates, whose own spread would be mostly chance.
     vectors = rows[: max(count, len(random))]
     present = _with_values(vectors, np.ones(vectors.nnz))
-    first_vote = _vote(present, _free_of_length(first.of(keys), rows[count : count + len(random)], chosen))
+    first_weights = first.of(keys)
+    charge = _charge_for_length(first_weights, rows[count : count + len(random)], chosen)
+    first_vote = _vote(present, first_weights - charge * chosen)
     centre = rows[count + len(random) :][: len(examples)].mean(axis=0)
     order = np.argsort(-(present @ first_vote + vectors @ _vote(vectors, centre))[:count], kind="stable")
     best = vectors[order[: settings.feedback_records]]
@@ -57,10 +59,10 @@ def score_candidates(
 
     trust = len(examples) / (len(examples) + settings.half_trust_examples)
     svm_votes = settings.svm_votes * _growth(len(examples), settings)
+    svm_votes *= 1 + sizes[3] / (sizes[3] + settings.half_gain_irrelevant)
     weights = trust * svm_votes * svm_vote + (1 - trust) * settings.feedback_votes * feedback_vote
-    shares = _with_values(vectors, first_vote[vectors.indices] + vectors.data * weights[vectors.indices])[
-        :count
-    ]
+    columns = vectors.indices
+    shares = _with_values(vectors, first_vote[columns] + vectors.data * weights[columns])[:count]
 
     is_mesh = kinds == FeatureType.MESH
     from_text, from_mesh = shares @ ~is_mesh, shares @ is_mesh
@@ -93,20 +95,23 @@ def _svm_weights(rows: csr_array, sizes: list[int], order: NDArray[np.intp], set
     counted = np.maximum([max(candidates, random) - settings.spared, random, examples, irrelevant], 1)
     costs = np.repeat(settings.cost * _growth(examples, settings) * totals / counted, sizes)
     costs[order[: settings.spared]] = 0
-    return fit_svm(rows, np.repeat([False, False, True, False], sizes), costs)
+    # A feature of one record alone teaches nothing, and lets the SVM explain that record away.
+    is_shared = np.bincount(rows.indices, minlength=rows.shape[1]) > 1
+    shared = _with_values(rows, rows.data * is_shared[rows.indices])
+    return fit_svm(shared, np.repeat([False, False, True, False], sizes), costs)
 
 
 def _growth(examples: int, settings: Settings) -> float:
     return 1 + examples / settings.doubling_examples
 
 
-def _free_of_length(weights: Floats, random: csr_array, chosen: NDArray[np.bool_]) -> Floats:
-    """Shift the first stage's weights so that a random record's features average 0.
+def _charge_for_length(weights: Floats, random: csr_array, chosen: NDArray[np.bool_]) -> float:
+    """The mean first-stage weight of a random record's features.
 
-    As they come they average less, and a short record off the subject beats a long one on it.
+    It is below 0, by enough that a short record off the subject can beat a long one on it.
     """
     met = random.indices[chosen[random.indices]]
-    return weights - chosen * weights[met].sum() / max(len(met), 1)
+    return weights[met].sum() / max(len(met), 1)
 
 
 def _mesh_allowances(from_text: Floats, from_mesh: Floats, has_mesh: NDArray[np.bool_]) -> Floats:

@@ -18,6 +18,7 @@ class Settings:
     svm_votes: float = 2.5
     feedback_votes: float = 1.5
     half_trust_examples: float = 5
+    half_gain_irrelevant: float = 200  # many irrelevant examples double the SVM's votes; these add half
     feedback_records: int = 10
 
     # The SVM's C for all irrelevant records together, and the other groups' weights beside theirs.

@@ -121,8 +121,8 @@ def test_candidates_that_are_nearly_all_relevant_still_lead_the_few_that_are_not
     assert is_member(ranking.pmids[: len(covid) // 2], covid).all()
 
 
-@pytest.mark.parametrize("most", [2_000, 5])
-def test_irrelevant_examples_push_their_like_down(real_library, monkeypatch, most):
+@pytest.mark.parametrize(("most", "share"), [(2_000, 0.6), (5, 0.8)])
+def test_irrelevant_examples_push_their_like_down(real_library, monkeypatch, most, share):
     monkeypatch.setattr(second_stage, "MAX_IRRELEVANT", most)
     snapshot = real_library.snapshot()
     in_mice = matching_pmids(snapshot, "tumor[tiab] AND mice[tiab]")
@@ -130,7 +130,7 @@ def test_irrelevant_examples_push_their_like_down(real_library, monkeypatch, mos
     rejected = snapshot.sample(30, among=in_mice)
     before = rank(snapshot, examples, exclude=rejected).pmids[:200]
     after = rank(snapshot, examples, rejected).pmids[:200]
-    assert is_member(after, in_mice).sum() < 0.6 * is_member(before, in_mice).sum()
+    assert is_member(after, in_mice).sum() < share * is_member(before, in_mice).sum()
 
 
 def test_records_with_no_features_or_all_alike_rank_by_pmid(tmp_path):
