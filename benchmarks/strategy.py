@@ -7,6 +7,7 @@ estimated from held-out examples. Labels are read by the scoring alone.
 
 MeSH's descriptors are loaded unless --no-mesh is given. Seconds are the wall time of one whole call, with
 its three versions and five held-out rounds, on a snapshot that remembers no counts from earlier trials.
+Terms, searches and times are the largest of any trial; blocks are the mean.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from ranker.ranking.rank import RankOptions, rank
 from ranker.strategy.drafting import Width
 
 EXAMPLES = 10
+HEADER = "|Recall|Ranking|Held out|Median hits|90th|Terms|Blocks|Searches|Seconds|CPU".split("|")  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,15 @@ class Outcome:
     ranking_recall: float
     hits: int
     seconds: float
+    cpu_seconds: float
     searches: int
 
 
 def run_trial(folder: Path, topic: str, examples: list[int], labels: dict[int, bool]) -> list[Outcome]:
     library = Library(folder)
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     answer = write_strategy(library, examples)
-    seconds = time.perf_counter() - start
+    times = time.perf_counter() - start, time.process_time() - cpu_start
     others = pmid_set(pmid for pmid, relevant in labels.items() if relevant and pmid not in examples)
     outcomes = []
     for version in answer.versions:
@@ -56,7 +59,7 @@ def run_trial(folder: Path, topic: str, examples: list[int], labels: dict[int, b
         cut = RankOptions(limit=len(hits) - version.examples_found)
         ranked = pmid_set(rank(library.snapshot(), examples, options=cut).pmids)
         recalls = [float(is_member(others, found).mean()) for found in (hits, ranked)]
-        outcomes.append(Outcome(topic, version, recalls[0], recalls[1], len(hits), seconds, answer.searches))
+        outcomes.append(Outcome(topic, version, recalls[0], recalls[1], len(hits), *times, answer.searches))
     return outcomes
 
 
@@ -73,6 +76,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, float | int]:
         "mean_blocks": float(np.mean([len(outcome.version.blocks) for outcome in outcomes])),
         "most_searches": max(outcome.searches for outcome in outcomes),
         "most_seconds": max(outcome.seconds for outcome in outcomes),
+        "most_cpu_seconds": max(outcome.cpu_seconds for outcome in outcomes),
     }
 
 
@@ -97,21 +101,9 @@ def main() -> None:
         print(*(f"  {block.name}: {block.query}" for block in outcome.version.blocks), sep="\n")
     topics = {o.topic: [other for other in balanced if other.topic == o.topic] for o in balanced}
     rows = [[name, *figures(group).values()] for name, group in (topics | by_width).items()]
-    header = [
-        "",
-        "Recall",
-        "Ranking",
-        "Held out",
-        "Median hits",
-        "90th",
-        "Terms",
-        "Blocks",
-        "Searches",
-        "Seconds",
-    ]
     summary = {width: figures(group) for width, group in by_width.items()}
     report(
-        header,
+        HEADER,
         rows,
         {"mesh": not options.no_mesh, "trials": len(balanced), **summary[Width.BALANCED], **summary},
     )

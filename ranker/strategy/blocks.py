@@ -13,7 +13,7 @@ from indexer.query.tree import joined
 from ranker.strategy.concepts import Concept, Name
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.evidence import Evidence, Mask
-from ranker.strategy.lexicon import Phrase, covers, is_subject_word, natural_order, roots
+from ranker.strategy.lexicon import Phrase, covers, is_subject_word, natural_order, roots, written
 
 _MOST_UNSEEN = 4  # synonyms that are searched for although no record of the evidence has them
 _RARE_NAME = 0.1  # of the block's hits
@@ -161,7 +161,7 @@ class Blocks:
             phrases = islice(product(*used, self._corpus.word_forms(last, not first)), _MOST_SPELLINGS)
         for phrase in phrases:
             if name.exact or any(is_subject_word(word.rstrip("*")) for word in phrase):
-                term = Term(" ".join(phrase).replace(" s ", "'s "), "tiab")
+                term = Term(written(phrase), "tiab")
                 yield Choice(term, name.reason, self._evidence.with_phrase(phrase), phrase)
 
     def cost(self, option: Choice) -> int:

@@ -26,6 +26,7 @@ from ranker.strategy.lexicon import (
     roots,
     shared_start,
     stem,
+    written,
 )
 
 _MOST_SEEDS = 30
@@ -178,7 +179,7 @@ class Concepts:
         return [parent for parent in self._corpus.parents(descriptor) if _is_subject(parent) and fits(parent)]
 
     def _of_phrase(self, phrase: Phrase) -> Concept:
-        concept = Concept(" ".join(phrase).capitalize(), names=[Name(phrase, "name of the concept", True)])
+        concept = Concept(written(phrase).capitalize(), names=[Name(phrase, "name of the concept", True)])
         supports = self._near_headings(phrase)
         if supports and supports[heading := max(supports, key=supports.__getitem__)] >= _LEAST_SUPPORT:
             self._add_heading(concept, heading)
@@ -218,6 +219,11 @@ class Concepts:
         usual = DRUG_CLASSES[heading].names if heading in DRUG_CLASSES else ()
         concept.names += [Name(phrase, f"usual name for {heading}", True) for phrase in usual]
         concept.names += [Name((word,), f"word for {heading}", True) for word in SITE_WORDS.get(heading, ())]
+        # No list of an organ's diseases is ever complete, so its name stands for the rest.
+        organ = SITE_OF_WORD.get(heading.lower().removesuffix(" diseases")) if " " in heading else None
+        concept.names += [
+            Name((word,), f"organ of {heading}", True) for word in SITE_WORDS.get(organ or "", ())
+        ]
         # Where a class of drugs has only a chemical heading, that holds more: serotonin is no triptan.
         if not usual or (descriptor and _is_action(descriptor)):
             concept.names += self._mesh_names(heading, descriptor)

@@ -16,6 +16,7 @@ import numpy as np
 from indexer.query import Node, Operator
 from indexer.query.tree import joined
 from ranker.strategy.blocks import Block, Blocks
+from ranker.strategy.body_sites import SITE_WORDS
 from ranker.strategy.concepts import DESIGNS, Concepts
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.evidence import Evidence, Mask
@@ -32,31 +33,37 @@ class Width(StrEnum):
 
 MOST_TERMS = 40  # in the balanced strategy
 _TERMS_IN_BLOCK = 16
-_TERMS_IN_BROAD_BLOCK = 25
-_LEAST_GAIN = 0.003  # of the evidence, for a term
-_FINALISTS = 7  # only these are searched for
-_PRICES = {Width.NARROW: 0.12, Width.BALANCED: 0.018, Width.BROAD: 0.008}
+_TERMS_IN_FULL_BLOCK = 22  # once its synonyms and kinds are added
+_TERMS_IN_BROAD_BLOCK = 28
+_FINALISTS = 7  # at each step, only this many are searched for
+
+# Shares of the evidence.
+_PRICES = {Width.NARROW: 0.12, Width.BALANCED: 0.018, Width.BROAD: 0.008}  # of a doubling of the hits
+_LEAST_GAIN = 0.003  # for a term
+_LEAST_WIDENING = 0.05  # what a broader concept must find beyond its best kind
+_LEAST_IN_TITLES = 0.3  # a subject that titles do not name is only mentioned
+_MOST_LOST = 0.08  # to the balanced version's further blocks
+_LEAST_KEPT_BY_NARROW = 0.7
+_MOST_SHARED = 0.4  # by the terms of two different concepts
+_BLOCK_DOUBT = 0.015
+_TITLE_DOUBT = 0.1
+_LONE_DOUBT = 0.04
+
+# Hits.
 _FEW_HITS = 200  # below about this many, fewer are hardly quicker to read
 _RARITY_SHARE = 0.3
-_BLOCK_DOUBT = 0.015
-_LONE_DOUBT = 0.04  # one concept is seldom a whole question
-_TITLE_DOUBT = 0.1
-_MOST_LOST = 0.1  # of the evidence, to the blocks after the first
-_LEAST_KEPT_BY_NARROW = 0.7
-_LEAST_IN_TITLES = 0.3  # of the evidence: a subject that titles do not name is only mentioned
-_LEAST_WIDENING = 0.05  # what a broader concept must find beyond its best kind
+_LEAST_CUT = 0.95  # what a further block may leave of them
+_MOST_GROWTH = 10  # when the broad version drops a concept
+
+# Anchors.
+_LEAST_FOR_ANCHORS = 5  # examples
 _ANCHOR_FOUND = 0.9
 _ANCHOR_IN_TITLES = 0.6
-_LEAST_FOR_ANCHORS = 5
 _LEAST_TRUST = 0.05
-_BROADENED = (
-    "C",
-    "E",
-    "F03",
-)  # diseases and techniques; what stands above a drug is seldom the same question
-_MOST_GROWTH = 10  # of the hits, when the broad version drops a concept
-_MOST_SHARED = 0.4
-_LEAST_CUT = 0.95
+
+# Branches of MeSH.
+_NO_QUESTIONS = ("A", "E01")  # anatomy and diagnostic techniques
+_BROADENED = ("C", "E", "F03")  # diseases and techniques; what is above a drug is another question
 
 
 def tree_of(draft: Sequence[Block]) -> Node:
@@ -107,7 +114,9 @@ class Drafter:
         blocks = list(draft)
         for number, block in enumerate(blocks):
             room = (MOST_TERMS - _size(blocks)) // (len(blocks) - number)
-            blocks[number] = self._blocks.completed(block, min(len(block.choices) + room, _TERMS_IN_BLOCK))
+            blocks[number] = self._blocks.completed(
+                block, min(len(block.choices) + room, _TERMS_IN_FULL_BLOCK)
+            )
         return tuple(blocks)
 
     def _narrow(self, balanced: Draft) -> Draft:
@@ -137,14 +146,14 @@ class Drafter:
 
     def _broader(self, block: Block) -> Block | None:
         """The block with the terms of the nearest concept above it that finds more."""
-        above = [other for other in self._all if _is_kind(block, other) and self._may_broaden(other)]
+        above = [other for other in self._all if _is_kind(block, other) and self._is_under(other, _BROADENED)]
         above = [other for other in above if self._evidence.weight(other.mask & ~block.mask) > _LEAST_GAIN]
         nearest = min(above, key=lambda other: len(other.concept.kinds), default=None)
         return nearest and nearest.with_choices(block.choices)
 
-    def _may_broaden(self, block: Block) -> bool:
+    def _is_under(self, block: Block, branches: tuple[str, ...]) -> bool:
         descriptor = self._corpus.heading(block.concept.heading or "")
-        return bool(descriptor and any(place.startswith(_BROADENED) for place in descriptor.tree_numbers))
+        return bool(descriptor and any(place.startswith(branches) for place in descriptor.tree_numbers))
 
     def _longer(self, draft: Draft, least_recall: float) -> list[Draft]:
         """The draft with each of the most promising other concepts that makes a difference."""
@@ -207,7 +216,7 @@ class Drafter:
 
     def _worth(self, draft: Draft, width: Width) -> float:
         doublings = log2(self._corpus.count(tree_of(draft)) + _FEW_HITS) - _RARITY_SHARE * self._rarity(draft)
-        doubt = sum(map(self._doubt, draft)) + (_LONE_DOUBT if len(draft) == 1 else 0)
+        doubt = sum(map(self._doubt, draft)) + (self._lone_doubt(draft[0]) if len(draft) == 1 else 0)
         return self._recall(draft) - _PRICES[width] * doublings - doubt
 
     def _rarity(self, draft: Draft) -> float:
@@ -218,6 +227,11 @@ class Drafter:
         """
         size = self._corpus.snapshot.size
         return sum(log2((size + 1) / (self._corpus.count(block.tree) + 1)) for block in draft)
+
+    def _lone_doubt(self, block: Block) -> float:
+        """One concept is seldom a whole question, least of all a part of the body or a way to examine it."""
+        concept = block.concept
+        return _LONE_DOUBT * (2 if concept.name in SITE_WORDS or self._is_under(block, _NO_QUESTIONS) else 1)
 
     def _doubt(self, block: Block) -> float:
         """How much more of the unseen records a block will miss than of the evidence."""

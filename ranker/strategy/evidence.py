@@ -81,11 +81,9 @@ class Evidence:
         return float(self.weights @ mask)
 
     def doubt(self, mask: Mask, factor: float) -> None:
-        """Give these likely records less weight, and the other likely records more."""
-        likely = self.weights[self.examples :]
-        share = likely.sum()
-        likely[mask[self.examples :]] *= factor
-        likely *= share / (likely.sum() or 1)
+        """Give these likely records less weight. Where most are in doubt, the examples count for more."""
+        self.weights[self.examples :][mask[self.examples :]] *= factor
+        self.weights /= self.weights.sum()
 
     def share_of_examples(self, mask: Mask) -> float:
         return float(mask[: self.examples].mean())

@@ -21,8 +21,8 @@ component compound concentration conclusion condition content contribution contr
 course criterion crossover daily data day december decrease degree design detection determination
 development diagnosis diagnostic difference disease disorder dosage dose double drug duration early effect
 effectiveness efficacy episode estimation evaluation event evidence examination experience experiment
-expression factor feature february female field finding follow form formation frequency function general
-good group health high hospital hour human identification impact implication importance improvement
+exposure expression factor feature february female field finding follow form formation frequency function
+general good group health high hospital hour human identification impact implication importance improvement
 incidence increase index individual induced influence inhibition inhibitor injury intervention investigation
 january july june large late length lesion level life line literature long loss low major male man
 management march marker material measure measurement mechanism medication medicine method mild minor model
@@ -81,6 +81,11 @@ def roots(phrase: Phrase) -> frozenset[str]:
 def natural_order(name: str) -> Phrase:
     """MeSH files `Leishmaniasis, Visceral` under its noun; authors write it the other way round."""
     return tuple(word for part in reversed(name.split(", ")) for word in words(part))
+
+
+def written(phrase: Phrase) -> str:
+    """With the apostrophe that splitting took out of `wilson's disease`."""
+    return " ".join(phrase).replace(" s ", "'s ")
 
 
 def spellings(word: str) -> list[str]:
