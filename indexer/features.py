@@ -72,18 +72,17 @@ def default_words(text: str) -> list[str]:
 
 
 MSCANNER_BREAKS = '!/<>=#$~"{};:&'
-_MSCANNER_SPLIT = re.compile(rf"--|[\s{re.escape(MSCANNER_BREAKS)}]")
-_TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?")
-_NUMBER = re.compile(r"[\d\W_]+")
+# From the first letter or digit between two breaks to the last.
+_MSCANNER_WORD = re.compile(rf"[^\W_](?:[^\s{re.escape(MSCANNER_BREAKS)}]*[^\W_])?")
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def mscanner_words(text: str) -> list[str]:
     """Words as the thesis splits them: `I-A(b)-restricted` stays whole, and `PON3` is not `Pon3`."""
-    trimmed = (found[0] for token in _MSCANNER_SPLIT.split(text) if (found := _TRIMMED.search(token)))
     return [
         word[0].upper() + word[1:]
-        for word in trimmed
-        if len(word) > 1 and not _NUMBER.fullmatch(word) and word.lower() not in STOP_WORDS
+        for word in _MSCANNER_WORD.findall(text.replace("--", " "))
+        if len(word) > 1 and _LETTER.search(word) and word.lower() not in STOP_WORDS
     ]
 
 

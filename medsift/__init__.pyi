@@ -25,6 +25,7 @@ from .usecases.show import show as show
 from .usecases.status import status as status
 from .usecases.strategy import write_strategy as write_strategy
 from .usecases.strategy_check import check_strategy as check_strategy
+from .usecases.strategy_record import search_record as search_record
 from .usecases.topic_import import import_references as import_references
 from .usecases.topic_judging import judge as judge
 from .usecases.topic_judging import judged_pmids as judged_pmids

@@ -18,7 +18,12 @@ from medsift.library import Library
 from medsift.usecases.demo import demo_files
 from tests.support.records import write_xml
 
-pytest_plugins = ["tests.support.browser", "tests.support.nlm_server", "tests.support.topics"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.nlm_server",
+    "tests.support.strategy",
+    "tests.support.topics",
+]
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -1,7 +1,7 @@
 """From one citation element of NLM's XML to a record.
 
 Every path is exact, because comments and references nest other papers' identifiers. The code walks each
-element's children once, which takes a third of the time of `find`, and parsing bounds a build.
+element's children once, as the slice `element[:]`: parsing bounds a build, and `find` and iterators are slower.
 """
 
 from lxml import etree
@@ -39,7 +39,7 @@ def read_citation(element: Element) -> Record:
     Raises ValueError if it has no usable PMID.
     """
     record = Record(pmid=0)
-    for part in [element] if element.tag == "MedlineCitation" else element:
+    for part in [element] if element.tag == "MedlineCitation" else element[:]:
         if part.tag == "MedlineCitation":
             _read_medline(part, record)
         elif part.tag == "BookDocument":
@@ -48,16 +48,16 @@ def read_citation(element: Element) -> Record:
             _read_pubmed_data(part, record)
     if not record.pmid:
         raise ValueError("a record has no PMID")
-    for kind, value in ((i.type, i.value) for i in record.article_ids + record.location_ids):
-        if kind == "doi" and not record.doi:
-            record.doi = value
-        elif kind == "pmc" and not record.pmcid:
-            record.pmcid = value
+    for identifier in reversed(record.article_ids + record.location_ids):  # so that the first stands
+        if identifier.type == "doi":
+            record.doi = identifier.value
+        elif identifier.type == "pmc":
+            record.pmcid = identifier.value
     return record
 
 
 def read_deletions(element: Element) -> list[Deletion]:
-    return [Deletion(*_identity(child)) for child in element if child.tag == "PMID"]
+    return [Deletion(*_identity(child)) for child in element[:] if child.tag == "PMID"]
 
 
 def _identity(element: Element) -> tuple[int, int]:
@@ -96,18 +96,21 @@ def _tighten(formula: Element) -> None:
 
 def _fields(element: Element) -> dict[str, str]:
     """The text of each child, for elements whose children hold no markup."""
-    return {child.tag: (child.text or "").strip() for child in element}
+    return {child.tag: (child.text or "").strip() for child in element[:]}
 
 
 def _date(element: Element) -> int:
     # The DTD fixes the order: year, month, day, then a time that we do not need.
-    return date_from_parts(*[(child.text or "").strip() for child in element[:3]] or [""])
+    parts = element[:]
+    if len(parts) < 3:
+        return date_from_parts(*[part.text or "" for part in parts] or [""])
+    return date_from_parts(parts[0].text or "", parts[1].text or "", parts[2].text or "")
 
 
 def _read_medline(citation: Element, record: Record) -> None:
     record.status = citation.get("Status", "")
     record.indexing_method = citation.get("IndexingMethod", "")
-    for child in citation:
+    for child in citation[:]:
         match child.tag:
             case "PMID":
                 record.pmid, record.version = _identity(child)
@@ -126,11 +129,11 @@ def _read_medline(citation: Element, record: Record) -> None:
             case "CitationSubset":
                 record.subsets.append(_text(child))
             case "MeshHeadingList":
-                record.mesh = [_heading(heading) for heading in child if len(heading)]
+                record.mesh = [_heading(heading) for heading in child[:] if len(heading)]
             case "ChemicalList":
-                record.substances = [_substance(chemical) for chemical in child if len(chemical)]
+                record.substances = [_substance(chemical) for chemical in child[:] if len(chemical)]
             case "KeywordList":
-                record.keywords += filter(None, map(_text, child))
+                record.keywords += filter(None, map(_text, child[:]))
             case "CommentsCorrectionsList":
                 _read_links(child, record)
             case "CoiStatement":
@@ -153,7 +156,7 @@ def _read_medline(citation: Element, record: Record) -> None:
 
 def _read_article(article: Element, record: Record) -> None:
     """Read the children of an `Article`, most of which a `BookDocument` shares."""
-    for child in article:
+    for child in article[:]:
         match child.tag:
             case "Journal":
                 _read_journal(child, record)
@@ -181,18 +184,18 @@ def _read_article(article: Element, record: Record) -> None:
             case "ArticleDate":
                 record.electronic_date = record.electronic_date or _date(child)
             case "GrantList":
-                record.grants = [_grant(_fields(grant)) for grant in child]
+                record.grants = [_grant(_fields(grant)) for grant in child[:]]
             case "VernacularTitle":
                 record.vernacular_title = _text(child)
             case "DataBankList":
-                for bank in child:
+                for bank in child[:]:
                     name = bank.findtext("DataBankName", "")
                     numbers = [_text(n) for n in bank.iterfind("AccessionNumberList/AccessionNumber")]
                     record.data_banks += [Identifier(name, number) for number in numbers or [""]]
 
 
 def _read_journal(journal: Element, record: Record) -> None:
-    for child in journal:
+    for child in journal[:]:
         match child.tag:
             case "ISSN":
                 record.issn, record.issn_type = _text(child), child.get("IssnType", "")
@@ -205,7 +208,7 @@ def _read_journal(journal: Element, record: Record) -> None:
 
 
 def _read_issue(issue: Element, record: Record) -> None:
-    for child in issue:
+    for child in issue[:]:
         match child.tag:
             case "Volume":
                 record.volume = _text(child)
@@ -247,16 +250,16 @@ def _read_book_document(document: Element, record: Record) -> None:
 
 
 def _read_pubmed_data(data: Element, record: Record) -> None:
-    for child in data:
+    for child in data[:]:
         match child.tag:
             case "History":
-                for event in child:
+                for event in child[:]:
                     if field := _HISTORY_FIELDS.get(event.get("PubStatus", "")):
                         setattr(record, field, _date(event))
             case "PublicationStatus":
                 record.publication_status = _text(child)
             case "ArticleIdList":
-                for identifier in child:
+                for identifier in child[:]:
                     kind = identifier.get("IdType", "pubmed")
                     if kind != "pubmed" and (value := _text(identifier)):
                         record.article_ids.append(Identifier(kind, value))
@@ -265,7 +268,7 @@ def _read_pubmed_data(data: Element, record: Record) -> None:
 
 
 def _read_links(links: Element, record: Record) -> None:
-    for link in links:
+    for link in links[:]:
         fields = _fields(link)
         kind, pmid = link.get("RefType", ""), _pmid(fields.get("PMID", ""))
         if kind != "Cites":
@@ -277,18 +280,18 @@ def _read_links(links: Element, record: Record) -> None:
 def _sections(abstract: Element) -> list[Section]:
     return [
         Section(text, child.get("Label", "").replace("UNLABELLED", ""))
-        for child in abstract
+        for child in abstract[:]
         if child.tag == "AbstractText" and (text := _text(child))
     ]
 
 
 def _people(people: Element) -> list[Person]:
-    return [_person(person) for person in people if person.get("ValidYN") != "N"]
+    return [_person(person) for person in people[:] if person.get("ValidYN") != "N"]
 
 
 def _person(element: Element) -> Person:
     person = Person()
-    for child in element:
+    for child in element[:]:
         match child.tag:
             case "LastName":
                 person.last = child.text or ""
@@ -309,7 +312,7 @@ def _person(element: Element) -> Person:
 
 
 def _heading(element: Element) -> Heading:
-    descriptor, *others = element
+    descriptor, *others = element[:]
     major = starred = descriptor.get("MajorTopicYN") == "Y"
     qualifiers = []
     for other in others:
@@ -320,14 +323,15 @@ def _heading(element: Element) -> Heading:
 
 
 def _substance(chemical: Element) -> Substance:
-    name = chemical[-1]
-    number = chemical[0].text or "" if len(chemical) > 1 else ""
+    *numbers, name = chemical[:]
+    number = numbers[0].text or "" if numbers else ""
     return Substance(name.get("UI", ""), name.text or "", "" if number == "0" else number)
 
 
 def _terms(element: Element) -> list[Term]:
-    return [Term(child.get("UI", ""), child.text) for child in element if child.text]
+    return [Term(child.get("UI", ""), child.text) for child in element[:] if child.text]
 
 
 def _grant(fields: dict[str, str]) -> Grant:
-    return Grant(*(fields.get(name, "") for name in ("GrantID", "Acronym", "Agency", "Country")))
+    get = fields.get
+    return Grant(get("GrantID", ""), get("Acronym", ""), get("Agency", ""), get("Country", ""))

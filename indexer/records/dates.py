@@ -13,6 +13,7 @@ _MONTH_AND_DAY = re.compile(rf"\b({'|'.join(_MONTHS)})[a-z]*\.?(?: (\d\d?)(?!\d)
 @lru_cache(maxsize=1 << 15)
 def date_from_parts(year: str, month: str = "", day: str = "") -> int:
     """`month` is a number, a name or a season. Anything unreadable counts as missing."""
+    year, month, day = year.strip(), month.strip(), day.strip()
     if not _YEAR.fullmatch(year):
         return 0
     month_number = _number(month, 12) or _MONTHS.get(month[:3].lower(), 1)
@@ -28,6 +29,7 @@ def date_from_text(text: str) -> int:
     return date_from_parts(year[0], month[1], month[2] or "") if month else date_from_parts(year[0])
 
 
+@lru_cache(maxsize=1 << 15)
 def cited_date(year: str, month: str, day: str) -> str:
     """`2021 Jun 5`, whether the file spells the month or numbers it."""
     if number := _number(month, 12):

@@ -84,7 +84,6 @@ def _parse(
             if root[0].tag in entries:
                 since_entry = 0
                 yield root[0]
-            root[0].clear()
             del root[0]
         if on_progress:
             on_progress(packed.tell())

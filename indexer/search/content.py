@@ -7,8 +7,10 @@ from indexer.search.keys import (
     common_key,
     heading_keys,
     identifier_key,
+    journal_keys,
     orcid_key,
     person_keys,
+    qualifier_keys,
     term_keys,
 )
 from indexer.text import name_key, words
@@ -70,15 +72,15 @@ def record_keys(record: Record) -> str:
     """Every whole value that a query can ask for, separated by spaces."""
     keys = _people_keys(record) + _citation_keys(record) + _flag_keys(record)
     for heading in record.mesh:
-        keys += heading_keys(heading)
+        keys.append(heading_keys(heading.ui, heading.name, heading.major))
+        for qualifier in heading.qualifiers:
+            keys.append(qualifier_keys(heading, qualifier))
     for term in record.publication_types:
-        keys.append(term_keys("pt", term))
+        keys.append(term_keys("pt", term.ui, term.name))
     for concept in record.supplementary:
-        keys.append(term_keys("nm", concept))
+        keys.append(term_keys("nm", concept.ui, concept.name))
     for substance in record.substances:
-        keys.append(term_keys("nm", substance))
-        if substance.registry_number:
-            keys.append("rn:" + common_key(substance.registry_number))
+        keys.append(term_keys("nm", substance.ui, substance.name, substance.registry_number))
     for source in record.data_banks:
         keys += ("si:" + common_key(source.type), "si:" + name_key(source.value))
     return " ".join(keys)
@@ -107,11 +109,9 @@ def _role_keys(role: str, people: list[Person]) -> list[str]:
 
 
 def _citation_keys(record: Record) -> list[str]:
-    journal = {record.journal_abbreviation, record.journal_title, record.iso_abbreviation}
-    keys = ["ta:" + common_key(name) for name in journal | {record.issn, record.issn_linking} if name]
+    names = record.journal_abbreviation, record.journal_title, record.iso_abbreviation
+    keys = [journal_keys(record.nlm_id, record.country, *names, record.issn, record.issn_linking)]
     for kind, value in (
-        ("jid:", record.nlm_id),
-        ("pl:", record.country),
         ("vi:", record.volume),
         ("ip:", record.issue),
         ("pg:", record.pages.partition("-")[0]),
@@ -133,7 +133,7 @@ def _flag_keys(record: Record) -> list[str]:
     keys = ["status:" + common_key(record.status), "flag:pubstatus" + common_key(record.publication_status)]
     if record.sections or record.other_abstracts:
         keys.append("flag:hasabstract")
-    if any(section.label for section in record.sections):
+    if record.sections and any(section.label for section in record.sections):
         keys.append("flag:hasstructuredabstract")
     if record.keywords:
         keys.append("flag:haskeyword")

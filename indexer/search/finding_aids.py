@@ -25,6 +25,9 @@ class KeyKind(StrEnum):
     TITLE = "title"
 
 
+_KINDS = KeyKind.DOI, KeyKind.PMCID, KeyKind.TITLE, KeyKind.TITLE
+
+
 def add_fields(builder: SchemaBuilder) -> None:
     builder.add_integer_field(LOOKUP, indexed=True)
     builder.add_integer_field(YEAR, fast=True)
@@ -47,18 +50,13 @@ def field_values(record: Record) -> dict[str, list[int] | list[str]]:
 
 def lookup_key(kind: KeyKind, text: str) -> str:
     """Titles are compared by letters and digits alone: databases differ in spaces, hyphens and case."""
-    plain = "".join(words(text)) if kind is KeyKind.TITLE else text.strip().lower()
-    return f"{kind}:{plain}" if plain else ""
+    plain = "".join(words(text)) if kind == "title" else text.strip().lower()
+    return kind + ":" + plain if plain else ""
 
 
 def record_keys(record: Record) -> list[str]:
-    keys = {
-        lookup_key(KeyKind.DOI, record.doi),
-        lookup_key(KeyKind.PMCID, record.pmcid),
-        lookup_key(KeyKind.TITLE, record.title),
-        lookup_key(KeyKind.TITLE, record.vernacular_title),
-    }
-    return sorted(keys - {""})
+    texts = record.doi, record.pmcid, record.title, record.vernacular_title
+    return sorted({lookup_key(kind, text) for kind, text in zip(_KINDS, texts, strict=True) if text} - {""})
 
 
 def key_hash(key: str) -> int:

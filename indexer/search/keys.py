@@ -5,7 +5,7 @@ A key is a term `kind:value` of the field `key`. The kind is usually the search 
 
 from functools import lru_cache
 
-from indexer.records.record import Heading, Person, Record, Substance, Term
+from indexer.records.record import Heading, Person, Record, Term
 from indexer.text import fold, name_key, words
 
 FIRST, LAST = "f", "l"  # an author's place in the list
@@ -28,7 +28,7 @@ def orcid_key(identifier: str) -> str:
 
 def person_keys(role: str, person: Person, place: str = "") -> str:
     """`au:smith,ja/` and, where the forename is spelt out, `au+:smith,john_a/`, each followed by `place`."""
-    last = name_key(person.last)
+    last = common_key(person.last)
     initials, fore = _given_names(person.initials, person.fore, person.suffix)
     short = f"{role}:{last},{initials}/{place}"
     return f"{short} {role}+:{last},{fore}/{place}" if fore else short
@@ -42,25 +42,31 @@ def _given_names(initials: str, fore: str, suffix: str) -> tuple[str, str]:
     return f"{initials},{name_key(suffix)}" if suffix else initials, fore
 
 
-def heading_keys(heading: Heading) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def heading_keys(ui: str, name: str, major: bool) -> str:
     """Headings go by identifier, which outlasts a change of name. `name:` finds it without a vocabulary."""
-    name = common_key(heading.name)
-    identifier = heading.ui or name
-    keys = [f"name:{name}:{identifier}", f"mh:{identifier}"]
-    if heading.major:
-        keys.append(f"majr:{identifier}")
-    for qualifier in heading.qualifiers:
-        subheading = common_key(qualifier.name)
-        keys += (f"sh:{subheading}", f"mh:{identifier}/{subheading}")
-        if qualifier.major or heading.starred:
-            keys.append(f"majr:{identifier}/{subheading}")
-    return keys
+    identifier = ui or name_key(name)
+    return f"name:{name_key(name)}:{identifier} mh:{identifier}" + (f" majr:{identifier}" if major else "")
 
 
-def term_keys(kind: str, term: Term | Substance) -> str:
-    return (
-        f"{kind}:{common_key(term.name)} {kind}:{term.ui}" if term.ui else f"{kind}:{common_key(term.name)}"
-    )
+def qualifier_keys(heading: Heading, qualifier: Term) -> str:
+    subheading = common_key(qualifier.name)
+    pair = f"{heading.ui or common_key(heading.name)}/{subheading}"
+    keys = f"sh:{subheading} mh:{pair}"
+    return f"{keys} majr:{pair}" if qualifier.major or heading.starred else keys
+
+
+@lru_cache(maxsize=1 << 16)
+def term_keys(kind: str, ui: str, name: str, registry_number: str = "") -> str:
+    keys = f"{kind}:{name_key(name)} {kind}:{ui}" if ui else f"{kind}:{name_key(name)}"
+    return f"{keys} rn:{name_key(registry_number)}" if registry_number else keys
+
+
+@lru_cache(maxsize=1 << 16)
+def journal_keys(nlm_id: str, country: str, *names: str) -> str:
+    keys = {"ta:" + name_key(name) for name in names if name}
+    keys.update(kind + name_key(value) for kind, value in (("jid:", nlm_id), ("pl:", country)) if value)
+    return " ".join(keys)
 
 
 def date_order(record: Record) -> int:

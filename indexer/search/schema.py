@@ -25,7 +25,8 @@ TEXT_ORDER_FIELDS = ("journal_order", "author_order", "title_order")
 
 # The widest proximity that cannot reach from one value of a field to the next.
 VALUE_GAP = 10
-_GAP = [""] * VALUE_GAP  # Tantivy adds a position of its own after each value
+_NEXT = "\0"  # which XML cannot hold
+_GAP = _NEXT * (VALUE_GAP + 1)  # Tantivy adds a position of its own after each value, even an empty one
 
 # Each record sets one bit of one column. Summing the columns in a histogram of PMIDs gives a bitmap of
 # all hits. Tantivy sums in doubles, which hold 53 bits exactly.
@@ -76,15 +77,8 @@ def document(record: Record) -> bytes:
             fields[name] = date
     for name, texts in word_values(record).items():
         if len(texts) > 1:
-            fields[name] = _spaced(texts) if name in PROXIMITY_FIELDS else [fold(text) for text in texts]
+            separator = _GAP if name in PROXIMITY_FIELDS else _NEXT
+            fields[name] = fold(separator.join(texts)).split(_NEXT)
         elif texts and texts[0]:
             fields[name] = fold(texts[0])
     return orjson.dumps(fields)
-
-
-def _spaced(texts: list[str]) -> list[str]:
-    values = [fold(texts[0])]
-    for text in texts[1:]:
-        values += _GAP
-        values.append(fold(text))
-    return values

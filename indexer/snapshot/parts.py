@@ -72,7 +72,8 @@ def parse_file(folder: Path, path: Path) -> Batch:
         nonlocal reported
         if time.monotonic() - reported > 0.2:
             reported = time.monotonic()
-            (folder / _PROGRESS_FILE).write_text(str(bytes_read))
+            with (folder / _PROGRESS_FILE).open("a") as file:  # cutting a file short would wait for the disk
+                print(bytes_read, file=file)
 
     def records() -> Iterator[Record]:
         for number, entry in enumerate(read_pubmed_xml(path, report)):
@@ -91,8 +92,8 @@ def parse_file(folder: Path, path: Path) -> Batch:
 
 def bytes_parsed(folder: Path) -> int:
     try:
-        return int((folder / _PROGRESS_FILE).read_text())
-    except (OSError, ValueError):  # not started yet, or caught in the middle of a write
+        return int((folder / _PROGRESS_FILE).read_text().split()[-1])
+    except (OSError, IndexError):  # not started yet
         return 0
 
 

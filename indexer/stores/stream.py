@@ -1,7 +1,10 @@
 """One segment of a feature stream: which rows have which features, stored both by feature and by row.
 
 A segment's 32,768 most frequent features are *common*, and are numbered by rank. They make up nearly all
-entries, so both directions keep them in 16 bits. The others are *rare*, and go by their place among the keys.
+entries, and take a byte or two each. The others are *rare*, and go by their place among the keys.
+
+MScanner weighs nearly every common feature, so its scan could skip little. Its stream saves the space, and
+keeps them by row alone.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -18,7 +21,9 @@ from indexer.stores.record_store import Rows
 # The ranks at which each tier of common features ends. The scan bounds each tier's share of a score.
 TIER_ENDS = (64, 256, 1_024, 4_096, 32_768)
 RARE = 0xFFFF  # in `ranks`
-SKIP = 0xFFFF  # in `common_gaps`: move on this many rows, and list none
+# The largest gap of each width means: move on this many rows, and list none.
+DENSE_SKIP, SPARSE_SKIP = 0xFF, 0xFFFF
+DENSE_SHARE = 1 / 300  # of the rows; from here up, one-byte gaps take less room
 FULL_TALLY = 255
 MAX_ROW_FEATURES = 20_000  # keeps every score within 32 bits
 
@@ -33,9 +38,11 @@ class StreamSegment(NamedTuple):
     common_keys: Keys  # by rank
     common_counts: Counts
 
-    # By feature: the gaps between a common feature's rows, and a rare feature's rows.
-    common_starts: NDArray[np.uint32]
-    common_gaps: NDArray[np.uint16]
+    # By feature: the gaps between the rows of a dense or a sparse common feature, and a rare feature's rows.
+    dense_starts: NDArray[np.uint32]
+    dense_gaps: NDArray[np.uint8]
+    sparse_starts: NDArray[np.uint32]  # from the rank after the last dense one
+    sparse_gaps: NDArray[np.uint16]
     rare_starts: NDArray[np.uint32]
     rare_rows: NDArray[np.uint32]
 

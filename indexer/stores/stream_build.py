@@ -11,9 +11,11 @@ from indexer.features import TYPE_COUNT, Keys, Stream, key_types, union_keys
 from indexer.stores.hash_table import find_slot, with_room
 from indexer.stores.record_store import Rows, offsets_of
 from indexer.stores.stream import (
+    DENSE_SHARE,
+    DENSE_SKIP,
     FULL_TALLY,
     RARE,
-    SKIP,
+    SPARSE_SKIP,
     TIER_ENDS,
     FeatureRows,
     StreamSegment,
@@ -78,7 +80,11 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
     row_common_starts, row_common, row_rare_starts, row_rare = _split_rows(
         matrix.offsets, matrix.places, new_places, ranks, lines, rare_starts[-1], tallies
     )
-    common_starts, common_gaps = _transpose_common(row_common_starts, row_common, len(by_rank))
+    listed = len(by_rank) if stream is Stream.DEFAULT else 0
+    dense = min(listed, int((common_counts >= DENSE_SHARE * tallies.shape[1]).sum()))
+    dense_starts, dense_gaps, sparse_starts, sparse_gaps = _transpose_common(
+        row_common_starts if listed else row_common_starts[:1], row_common, dense, listed
+    )
     overflowing = np.nonzero(tallies > FULL_TALLY)
     return StreamSegment(
         keys,
@@ -86,8 +92,10 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
         ranks,
         keys[by_rank],
         common_counts,
-        common_starts,
-        common_gaps,
+        dense_starts,
+        dense_gaps,
+        sparse_starts,
+        sparse_gaps,
         rare_starts,
         _transpose_rare(row_rare_starts, row_rare, rare_starts),
         row_common_starts,
@@ -174,22 +182,37 @@ def _split_rows(
 
 @njit(cache=True, nogil=True)
 def _transpose_common(
-    row_starts: NDArray[np.uint32], row_ranks: NDArray[np.uint16], size: int
-) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
-    previous, ends = np.zeros(size, np.int32), np.zeros(size + 1, np.int64)
+    row_starts: NDArray[np.uint32], row_ranks: NDArray[np.uint16], dense: int, size: int
+) -> tuple[NDArray[np.uint32], NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint16]]:
+    """The first `dense` of the `size` ranks get one-byte gaps."""
+    previous, lengths = np.zeros(size, np.uint32), np.zeros(size, np.uint32)
     for row in range(len(row_starts) - 1):
         for rank in row_ranks[row_starts[row] : row_starts[row + 1]]:
-            ends[rank + 1] += 1 + (row - previous[rank]) // SKIP
+            lengths[rank] += 1 + _skips(row - previous[rank], rank < dense)
             previous[rank] = row
-    starts = np.cumsum(ends).astype(np.uint32)
-    gaps, cursors = np.full(starts[-1], SKIP, np.uint16), starts.copy()
-    previous[:] = 0
+    dense_starts, sparse_starts = np.zeros(dense + 1, np.uint32), np.zeros(size - dense + 1, np.uint32)
+    cursors = np.empty(size, np.uint32)
+    for rank in range(size):
+        starts, place = (dense_starts, rank) if rank < dense else (sparse_starts, rank - dense)
+        cursors[rank], starts[place + 1], previous[rank] = starts[place], starts[place] + lengths[rank], 0
+    dense_gaps = np.full(dense_starts[-1], DENSE_SKIP, np.uint8)
+    sparse_gaps = np.full(sparse_starts[-1], SPARSE_SKIP, np.uint16)
     for row in range(len(row_starts) - 1):
         for rank in row_ranks[row_starts[row] : row_starts[row + 1]]:
             gap = row - previous[rank]
-            at = cursors[rank] + gap // SKIP
-            gaps[at], cursors[rank], previous[rank] = gap % SKIP, at + 1, row
-    return starts, gaps
+            skips = _skips(gap, rank < dense)
+            if rank < dense:
+                dense_gaps[cursors[rank] + skips] = gap - skips * DENSE_SKIP
+            else:
+                sparse_gaps[cursors[rank] + skips] = gap - skips * SPARSE_SKIP
+            cursors[rank] += skips + 1
+            previous[rank] = row
+    return dense_starts, dense_gaps, sparse_starts, sparse_gaps
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _skips(gap: int, is_dense: bool) -> int:
+    return gap // DENSE_SKIP if is_dense else gap // SPARSE_SKIP
 
 
 @njit(cache=True, nogil=True)

@@ -5,6 +5,7 @@ a *level*, and each of its features is first taken to weigh the level or its own
 That gives every row an upper bound from its tallies and from the rows of the few features above their level.
 Rare features are summed exactly. Only a row whose bound beats the worst score kept so far is then read in
 full, to take off what was overstated. Any levels give the exact answer; good ones give it sooner.
+Where a stream does not list its common features' rows there are no bounds, and every row is read in full.
 
 Assumes fixed-point weights within `MAX_WEIGHT`, and rows within `MAX_ROW_FEATURES`. Indices are unsigned in
 the inner loops, which spares numba's check for negative ones.
@@ -17,7 +18,16 @@ from numpy.typing import NDArray
 from indexer.features import TYPE_COUNT, Keys
 from indexer.pmids import Pmids
 from indexer.stores.prefetch import AHEAD, prefetch
-from indexer.stores.stream import RARE, SKIP, TIER_ENDS, Bits, StreamSegment, has_bit, locate
+from indexer.stores.stream import (
+    DENSE_SKIP,
+    RARE,
+    SPARSE_SKIP,
+    TIER_ENDS,
+    Bits,
+    StreamSegment,
+    has_bit,
+    locate,
+)
 from ranker.scan.levels import Fixed, cheapest_level
 
 Results = NDArray[np.int64]  # the score in the high half, the PMID's complement in the low: higher is better
@@ -29,7 +39,6 @@ _TYPE_BITS = np.uint64(TYPE_COUNT - 1)
 _BLOCK_ROWS = 1 << 15  # their sums stay in the second-level cache
 _STRIPE_ROWS = 1 << 11  # and these in the first
 _GROUP_ROWS = 128  # tested at once for a contender
-_LONG_LIST = 1_024  # entries; a shorter list is not worth visiting once a block
 
 
 def unpack(results: Results) -> tuple[Pmids, NDArray[np.int64]]:
@@ -57,29 +66,33 @@ def scan_segment(
     for rank in range(len(common)):
         common[rank] = defaults[segment.common_keys[rank] & _TYPE_BITS]
     entries = _add_rare(segment, keys, weights, defaults, common, sums)
-    levels, above = _level_off(segment, common, defaults, slack_cost)
+    bounded = len(segment.dense_starts) + len(segment.sparse_starts) > 2
+    levels, above = _level_off(segment, common if bounded else common[:0], defaults, slack_cost)
     for line, row, excess in segment.overflows:
         sums[row] += excess * levels[line]
 
-    gaps, excesses = segment.common_gaps, np.empty(len(above), np.int32)
+    excesses, dense, long = np.empty(len(above), np.int32), len(segment.dense_starts) - 1, 0
     cursors, ends = np.empty(len(above), np.uint32), np.empty(len(above), np.uint32)
-    long = 0
     for i, rank in enumerate(above):
-        cursors[i], ends[i] = segment.common_starts[rank], segment.common_starts[rank + 1]
+        if rank < dense:
+            cursors[i], ends[i] = segment.dense_starts[rank], segment.dense_starts[rank + 1]
+            long += 1
+        else:
+            cursors[i], ends[i] = segment.sparse_starts[rank - dense], segment.sparse_starts[rank - dense + 1]
         excesses[i], common[rank] = common[rank], 0  # what is left in `common` is the overstatement
         entries += segment.common_counts[rank]
-        long += segment.common_counts[rank] >= _LONG_LIST
-    _add_whole_lists(gaps, cursors[long:], ends[long:], excesses[long:], sums)
+    _add_sparse(segment.sparse_gaps, cursors[long:], ends[long:], excesses[long:], sums)
 
     reached, contenders = np.zeros(long, np.uint32), np.empty(_STRIPE_ROWS, np.uint32)
     kept = np.empty(min(2 * limit, len(pmids)) + _STRIPE_ROWS, np.int64)
     count = finished = 0
     for first in range(0, len(pmids), _STRIPE_ROWS):
         if first % _BLOCK_ROWS == 0:
-            _add_lists_until(first + _BLOCK_ROWS, gaps, cursors, ends, reached, excesses, sums)
+            _add_dense_until(first + _BLOCK_ROWS, segment.dense_gaps, cursors, ends, reached, excesses, sums)
         end = min(first + _STRIPE_ROWS, len(pmids))
         _add_tallies(segment.tallies, levels, first, sums[first:end])
-        found = _find_contenders(sums[first:end], first, np.int32(floor >> 32), eligible, contenders)
+        lowest = np.int32((floor if bounded else LOWEST_RESULT) >> 32)
+        found = _find_contenders(sums[first:end], first, lowest, eligible, contenders)
         count += _finish(segment, pmids, contenders[:found], common, sums, floor, kept[count:])
         finished += found
         sums[first:end] = 0
@@ -129,7 +142,7 @@ def _level_off(
 
 
 @njit(cache=True, nogil=True)
-def _add_whole_lists(
+def _add_sparse(
     gaps: NDArray[np.uint16], starts: Unsigned, ends: Unsigned, excesses: Fixed, sums: Fixed
 ) -> None:
     for i in range(len(starts)):
@@ -139,14 +152,14 @@ def _add_whole_lists(
         excess, row = excesses[i], np.uint64(0)
         for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
             row += gaps[entry]
-            if gaps[entry] != SKIP:
+            if gaps[entry] != SPARSE_SKIP:
                 sums[row] += excess
 
 
 @njit(cache=True, nogil=True)
-def _add_lists_until(
+def _add_dense_until(
     stop: int,
-    gaps: NDArray[np.uint16],
+    gaps: NDArray[np.uint8],
     cursors: Unsigned,
     ends: Unsigned,
     reached: Unsigned,
@@ -156,8 +169,8 @@ def _add_lists_until(
     """Go on with each list up to row `stop`, and note in `cursors` and `reached` how far it got."""
     for i in range(len(reached)):
         upcoming = cursors[min(i + 2, len(reached) - 1)]
-        for line in range(8):
-            prefetch(gaps, upcoming + 32 * line)
+        for line in range(6):
+            prefetch(gaps, upcoming + 64 * line)
         excess, row, entry, end = (
             excesses[i],
             np.uint64(reached[i]),
@@ -170,8 +183,7 @@ def _add_lists_until(
                 break
             row += gap
             entry += np.uint64(1)
-            if gap != SKIP:
-                sums[row] += excess
+            sums[row] += excess * (gap != DENSE_SKIP)
         reached[i], cursors[i] = row, entry
 
 

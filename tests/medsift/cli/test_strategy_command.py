@@ -6,8 +6,6 @@ from medsift.cli.main import main
 from tests.support.browser import client_for
 from tests.support.strategy import EXAMPLES
 
-pytest_plugins = ["tests.support.strategy"]
-
 QUERY = "clopidogrel[ti] AND asthma[ti]"
 
 

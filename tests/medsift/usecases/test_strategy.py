@@ -8,8 +8,6 @@ from ranker.strategy.corpus import Corpus
 from tests.support.records import article, library_of
 from tests.support.strategy import EXAMPLES, RELEVANT
 
-pytest_plugins = ["tests.support.strategy"]
-
 
 def found_by(library, query):
     return set(hits.matching_pmids(library.snapshot(), query).tolist())

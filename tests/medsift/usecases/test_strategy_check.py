@@ -9,8 +9,6 @@ from medsift.usecases.strategy_check import accepted, check_strategy
 from medsift.usecases.strategy_record import record_file, search_record
 from tests.support.strategy import EXAMPLES, NOISE, RELEVANT, REVIEW_ARTICLE
 
-pytest_plugins = ["tests.support.strategy"]
-
 STRATEGY = """#1 clopidogrel[Title]
 #2 asthma[tiab] OR stroke[tiab]
 #3 #1 AND #2 NOT (review[ti] OR letter[ti])"""

@@ -6,7 +6,7 @@ import pytest
 from indexer.features import TYPE_COUNT, Stream, named_features
 from indexer.stores.array_file import ArrayFile, write_arrays
 from indexer.stores.record_store import offsets_of
-from indexer.stores.stream import SKIP, FeatureRows, count_features, open_stream, pack_bits
+from indexer.stores.stream import SPARSE_SKIP, FeatureRows, count_features, open_stream, pack_bits
 from indexer.stores.stream_build import build_stream, merge_streams
 from ranker.models import background, mscanner
 from ranker.scan.kernel import LOWEST_RESULT, scan_segment, unpack
@@ -96,7 +96,7 @@ def awkward(tmp_path_factory):
     whole = stored(build_stream(Stream.DEFAULT, rows))
     halves = np.array_split(np.arange(len(lengths)), 2)
     segment = stored(merge_streams(Stream.DEFAULT, [(whole, half) for half in halves]))
-    assert (segment.common_gaps == SKIP).any() and len(segment.overflows) and len(segment.rare_rows)
+    assert (segment.sparse_gaps == SPARSE_SKIP).any() and len(segment.overflows) and len(segment.rare_rows)
     return segment, rows, vocabulary
 
 

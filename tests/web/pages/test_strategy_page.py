@@ -8,8 +8,6 @@ from medsift.usecases.topic_judging import judge
 from tests.support.browser import client_for
 from tests.support.strategy import EXAMPLES
 
-pytest_plugins = ["tests.support.strategy"]
-
 QUERY = "clopidogrel[ti] AND (asthma[ti] OR stroke[ti])"
 
 
