@@ -199,7 +199,9 @@ def measure(folder: Path, client_count: int) -> dict[str, dict[str, Any]]:
 
     def update_by_command() -> None:
         command = [*COMMAND, "update", "--mirror", str(mirror), "--data", str(data)]
-        subprocess.run(command, check=True, capture_output=True, timeout=MAX_PHASE_SECONDS)
+        run = subprocess.run(command, capture_output=True, text=True, timeout=MAX_PHASE_SECONDS)
+        if run.returncode:
+            sys.exit(f"The update failed: {run.stderr}")
 
     figures, published = {}, 2
     with serving(data, MEDSIFT_MIRROR=str(mirror)) as (address, _):
