@@ -147,7 +147,8 @@ def _caveats(corpus: Corpus, versions: dict[Width, Version], examples: Pmids) ->
         )
     if len(balanced.blocks) == 1:
         notices.append(
-            "The balanced version has one concept, because any second one would miss too much. "
+            "The balanced version has one concept, because any second one would miss too many records "
+            "like the examples. "
             "It may have very many hits in PubMed."
         )
     if not corpus.mesh:

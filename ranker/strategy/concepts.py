@@ -4,13 +4,15 @@ A name joins a concept only for a reason that a librarian can check: MeSH says s
 records define it as an abbreviation, or it is a drug of that class. Occurring together is never a reason.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from indexer.mesh import Concept as Descriptor
+from indexer.query import Operator, Term
+from indexer.query.tree import joined
 from ranker.strategy.body_sites import SITE_OF_WORD, SITE_WORDS
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.drug_stems import DRUG_CLASSES, classes_of
@@ -37,6 +39,9 @@ _MOST_NARROWER_CHEMICALS = 12  # above that, a branch is a chemical structure an
 _MOST_KINDS = 1_000
 _LEAST_SUPPORT = 0.15  # of a phrase's records, for a heading to join it
 _SAME_MEANING = 0.7  # and to name it
+_MOST_QUALIFIED = 4  # forms of one word
+_MOSTLY_QUALIFIED = 0.75  # of its records in the evidence
+_MOST_OF_ITS_USES = 0.7  # in the corpus
 # A rarer name for a drug is probably misspelt.
 _LEAST_USES = 3
 _LEAST_SHARE = 1e-6
@@ -179,13 +184,35 @@ class Concepts:
         return [parent for parent in self._corpus.parents(descriptor) if _is_subject(parent) and fits(parent)]
 
     def _of_phrase(self, phrase: Phrase) -> Concept:
-        concept = Concept(written(phrase).capitalize(), names=[Name(phrase, "name of the concept", True)])
+        kinds = [Name(kind, f"kind of {written(phrase)}") for kind in self._qualified_forms(phrase)]
+        phrase = kinds[0].phrase if kinds else phrase
+        own = Name(phrase, "name of the concept", True)
+        concept = Concept(written(phrase).capitalize(), names=[own, *kinds[1:]])
         supports = self._near_headings(phrase)
         if supports and supports[heading := max(supports, key=supports.__getitem__)] >= _LEAST_SUPPORT:
             self._add_heading(concept, heading)
             if supports[heading] >= _SAME_MEANING:
                 concept.name = _title(heading)
         return self._with_relatives(concept)
+
+    def _qualified_forms(self, phrase: Phrase) -> list[Phrase]:
+        """Deep learning and machine learning, where those are all that the evidence means by learning.
+
+        Empty unless the word alone has many other uses in the corpus. The commonest form comes first.
+        """
+        evidence = self._evidence
+        if len(phrase) > 1:
+            return []
+        before = Counter(words[-1] for words, _ in evidence.contexts(phrase) if is_subject_word(words[-1]))
+        forms = [(word, *phrase) for word, _ in before.most_common(_MOST_QUALIFIED)]
+        whole = evidence.weight(evidence.with_phrase(phrase))
+        forms = [form for form in forms if evidence.weight(evidence.with_phrase(form)) >= _LEAST_SUPPORT * whole]
+        found = np.logical_or.reduce([evidence.mask(), *map(evidence.with_phrase, forms)])
+        if not forms or evidence.weight(found) < _MOSTLY_QUALIFIED * whole:
+            return []
+        terms = [Term(written(each), "tiab") for each in (phrase, *forms)]
+        alone, qualified = self._corpus.counts([terms[0], joined(Operator.OR, terms[1:])])
+        return forms if qualified <= _MOST_OF_ITS_USES * alone else []
 
     def _near_headings(self, phrase: Phrase) -> dict[str, float]:
         """Headings with the phrase's words and at most one more: Scaphoid Bone for scaphoid.

@@ -60,6 +60,7 @@ _LEAST_FOR_ANCHORS = 5  # examples
 _ANCHOR_FOUND = 0.9
 _ANCHOR_IN_TITLES = 0.6
 _LEAST_TRUST = 0.05
+_BY_CHANCE = 0.002  # that all examples have a concept; a few dozen concepts are tried
 
 # Branches of MeSH.
 _NO_QUESTIONS = ("A", "E01")  # anatomy and diagnostic techniques
@@ -80,6 +81,7 @@ class Drafter:
         for anchor in self._anchors():
             untitled = 1 - evidence.share_of_examples(self._titles(anchor))
             evidence.doubt(~anchor.mask, max(untitled / (1 - _ANCHOR_IN_TITLES), _LEAST_TRUST))
+        self._doubt_neighbours()
         self._all.sort(key=lambda block: -self._recall([block]))
         self._candidates = [block for block in self._all if self._is_sound(block)]
 
@@ -176,6 +178,19 @@ class Drafter:
             ):
                 anchors.append(block)
         return anchors if self._evidence.examples >= _LEAST_FOR_ANCHORS else []
+
+    def _doubt_neighbours(self) -> None:
+        """If every example has a concept that most likely records lack, those are of neighbouring topics.
+
+        They keep only the weight that the examples leave room for, by Laplace's rule of succession.
+        """
+        evidence, room = self._evidence, 1 / (self._evidence.examples + 2)
+        for block in sorted(self._all, key=lambda block: -block.mask.sum()):
+            share = evidence.share_of_likely(block.mask)
+            is_named = evidence.share_of_examples(self._titles(block)) >= _LEAST_IN_TITLES
+            is_firm = evidence.share_of_examples(block.mask) == 1 and is_named and not block.concept.is_design
+            if is_firm and share**evidence.examples < _BY_CHANCE and share < 1 - room:
+                evidence.doubt(~block.mask, share / (1 - share) * room / (1 - room))
 
     def _is_sound(self, block: Block) -> bool:
         """Whether the records are about the concept, and it is no mere wrapper round one of its kinds."""

@@ -88,6 +88,10 @@ class Evidence:
     def share_of_examples(self, mask: Mask) -> float:
         return float(mask[: self.examples].mean())
 
+    def share_of_likely(self, mask: Mask) -> float:
+        weights = self.weights[self.examples :]
+        return float(weights @ mask[self.examples :] / weights.sum()) if weights.any() else 1.0
+
     def mask(self, numbers: Iterable[int] = ()) -> Mask:
         mask = np.zeros(len(self.texts), bool)
         mask[list(numbers)] = True
