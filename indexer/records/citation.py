@@ -1,7 +1,7 @@
 """From one citation element of NLM's XML to a record.
 
 Every path is exact, because comments and references nest other papers' identifiers. The code walks each
-element's children once, as the slice `element[:]`: parsing bounds a build, and `find` and iterators are slower.
+element's children once, as a slice: parsing bounds a build, and `find` and iterators are slower.
 """
 
 from lxml import etree

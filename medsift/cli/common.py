@@ -108,13 +108,14 @@ class _Bar:
 
 
 @contextmanager
-def progress_bar(title: str = "Working") -> Iterator[Progress]:
+def progress_bar(title: str = "Working", *, time_left: bool = True) -> Iterator[Progress]:
+    """`time_left` is off for work whose notes give their own."""
     console = Console(stderr=True)
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(),
+        *([bars.TimeRemainingColumn()] if time_left else []),
         bars.TextColumn("{task.fields[note]}", markup=False),
         console=console,
         transient=True,

@@ -68,7 +68,7 @@ def update(
         for line in [plan.summary, *plan.notices] if plan.baseline_files + plan.update_files else []:
             say(line)
 
-    with progress_bar("Updating") as progress:
+    with progress_bar("Updating", time_left=False) as progress:
         report = update_folder(
             library, latest=latest, mirror=mirror, allow_gaps=allow_gaps, progress=progress, on_plan=state
         )

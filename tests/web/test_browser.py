@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from medsift.usecases.rank import rank
 from medsift.usecases.search import search
 from medsift.usecases.topic_judging import judge, judged_pmids
-from tests.support.nlm_server import nlm  # noqa: F401
 from tests.support.records import article
 
 
