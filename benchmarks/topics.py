@@ -3,10 +3,11 @@
 All of it runs on a copy of the review benchmark's index, behind a real `medsift serve` process.
 
 Judging: the topic has 50,000 judgements, 1,600 of them relevant. Chromium presses keys in the reading view at
-random intervals of 0.2 to 1 s, so that the ranking is being refreshed behind many of them, and the first
+random intervals of 0.2 to 1 s, so that the ranking is being refreshed behind some of them, and the first
 upkeep check behind the first few. The page times each key until the frame after the next record is painted,
 and until it shows "Saved". The floor is a bare SQLite commit of one row to the same disk. ASReview's 170 ms
 is a figure measured elsewhere, not here.
+The same judging is then timed as plain requests, with no browser and nothing running behind them.
 
 Import: 10,000 records written as RIS with abstracts, a third each with only their PMID, their DOI, or their
 title, year and first author, are uploaded into that topic. The peer is rispy, which just parses the file.
@@ -95,6 +96,13 @@ def _judging(address: str, keys: int) -> dict[str, list[float]]:
         return dict(page.evaluate("times"))
 
 
+def _requests(address: str, count: int) -> list[float]:
+    with httpx.Client(timeout=60) as client:
+        bodies = ({"pmids": [pmid], "label": "seen"} for pmid in range(1, count + 1))
+        replies = (client.post(f"{address}/judgements", json=body).raise_for_status() for body in bodies)
+        return [1_000 * reply.elapsed.total_seconds() for reply in replies]
+
+
 def _bare_commits(path: Path, count: int) -> list[float]:
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("CREATE TABLE judgements (pmid)")
@@ -158,6 +166,7 @@ def main() -> None:
         with serving(library.path) as (address, _):
             times = _judging(f"{address}topics/{topic}", arguments.keys)
             stored = get_topic(library, topic).counts.total - JUDGED
+            answered = _spread(_requests(f"{address}api/topics/{topic}", arguments.keys))
             imported = _importing(library, f"{address}api/topics/{topic}")
         floor = _spread(_bare_commits(Path(folder) / "bare.sqlite", arguments.keys))
         huge = create_topic(library, "Huge").id
@@ -180,6 +189,7 @@ def main() -> None:
         sum(c.passed for c in checks),
     )
     rows: list[tuple[Any, ...]] = [
+        *((f"Request to confirmation, {name} ms", answered[name], 50, floor[name]) for name in answered),
         *((f"Key to Saved, {name} ms", confirmed[name], 50, floor[name]) for name in confirmed),
         *((f"Key to next record, {name} ms", shown[name], 80, "") for name in shown),
         ("Judgements stored", stored, arguments.keys, ""),
@@ -197,6 +207,7 @@ def main() -> None:
             "judged": JUDGED,
             "keys": arguments.keys,
             "stored": stored,
+            "request_ms": answered,
             "confirmed_ms": confirmed,
             "bare_commit_ms": floor,
             "next_record_ms": shown,

@@ -17,6 +17,7 @@ const undoable = [];
 let cursor = null;
 let failed = false;
 let refreshTimer;
+let refreshMilliseconds = 0;
 let refreshing = false;
 let refreshAgain = false;
 
@@ -121,7 +122,8 @@ async function emptyOutbox() {
     failed = false;
     showStatus("Saved");
     clearTimeout(refreshTimer);
-    refreshTimer = setTimeout(refresh, REFRESH_PAUSE_MILLISECONDS);
+    // A ranking is slow only for a large topic, which one judgement hardly changes, so it waits for a lull.
+    refreshTimer = setTimeout(refresh, Math.max(REFRESH_PAUSE_MILLISECONDS, refreshMilliseconds));
   } catch (error) {
     failed = true;
     showStatus("Not saved");
@@ -202,6 +204,7 @@ async function refresh() {
   if (refreshing) return void (refreshAgain = true);
   refreshing = true;
   desk.classList.add("refreshing");
+  const start = performance.now();
   try {
     const skip = seenRecords().filter((r) => !labelOf(r)).map((r) => r.dataset.pmid);
     const reply = await post(desk.dataset.refresh, new URLSearchParams({ skip: skip.join(" ") }), {
@@ -213,6 +216,7 @@ async function refresh() {
   } catch (error) {
     if (!failed) toast(`The ranking was not refreshed. ${error.message}`, "error");
   }
+  refreshMilliseconds = performance.now() - start;
   refreshing = false;
   desk.classList.remove("refreshing");
   if (refreshAgain) {
