@@ -9,8 +9,7 @@ from numba.extending import intrinsic
 AHEAD = 12  # how many steps early a loop should ask; about as many misses as a core can have in flight
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for `array[index]` to be brought into the cache. Harmless even past the array's end."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -24,3 +23,6 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, for_reading, keep_close, is_data])
 
     return types.void(array, index), emit
+
+
+prefetch: Any = intrinsic(_prefetch)  # called as prefetch(array, index)

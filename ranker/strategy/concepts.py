@@ -206,7 +206,9 @@ class Concepts:
         before = Counter(words[-1] for words, _ in evidence.contexts(phrase) if is_subject_word(words[-1]))
         forms = [(word, *phrase) for word, _ in before.most_common(_MOST_QUALIFIED)]
         whole = evidence.weight(evidence.with_phrase(phrase))
-        forms = [form for form in forms if evidence.weight(evidence.with_phrase(form)) >= _LEAST_SUPPORT * whole]
+        forms = [
+            form for form in forms if evidence.weight(evidence.with_phrase(form)) >= _LEAST_SUPPORT * whole
+        ]
         found = np.logical_or.reduce([evidence.mask(), *map(evidence.with_phrase, forms)])
         if not forms or evidence.weight(found) < _MOSTLY_QUALIFIED * whole:
             return []

@@ -63,7 +63,8 @@ _LEAST_TRUST = 0.05
 _BY_CHANCE = 0.002  # that all examples have a concept; a few dozen concepts are tried
 
 # Branches of MeSH.
-_NO_QUESTIONS = ("A", "E01")  # anatomy and diagnostic techniques
+_DIAGNOSTIC = ("E01",)
+_NO_QUESTIONS = ("A", *_DIAGNOSTIC)  # with anatomy
 _BROADENED = ("C", "E", "F03")  # diseases and techniques; what is above a drug is another question
 
 
@@ -231,7 +232,7 @@ class Drafter:
 
     def _worth(self, draft: Draft, width: Width) -> float:
         doublings = log2(self._corpus.count(tree_of(draft)) + _FEW_HITS) - _RARITY_SHARE * self._rarity(draft)
-        doubt = sum(map(self._doubt, draft)) + (self._lone_doubt(draft[0]) if len(draft) == 1 else 0)
+        doubt = sum(map(self._doubt, draft)) + (self._lone_doubt(draft[0]) if self._is_lone(draft) else 0)
         return self._recall(draft) - _PRICES[width] * doublings - doubt
 
     def _rarity(self, draft: Draft) -> float:
@@ -242,6 +243,11 @@ class Drafter:
         """
         size = self._corpus.snapshot.size
         return sum(log2((size + 1) / (self._corpus.count(block.tree) + 1)) for block in draft)
+
+    def _is_lone(self, draft: Draft) -> bool:
+        """A diagnostic technique AND diagnosis still does not say of what."""
+        first, *others = draft
+        return not others or (self._is_under(first, _DIAGNOSTIC) and all(b.concept.is_design for b in others))
 
     def _lone_doubt(self, block: Block) -> float:
         """One concept is seldom a whole question, least of all a part of the body or a way to examine it."""

@@ -153,7 +153,7 @@ def test_by_keyboard_on_a_narrow_dark_screen_behind_a_password(open_page, librar
     expect(page.locator("body")).not_to_have_css("background-color", dark)
 
 
-def test_examples_that_the_index_lacks_can_be_fetched(open_page, library, nlm):  # noqa: F811
+def test_examples_that_the_index_lacks_can_be_fetched(open_page, library, nlm):
     nlm.records[999_000_111] = article(999_000_111, "Insulin in fetched rats")
     judge(library, "tray", [999_000_222], "irrelevant")
     page = open_page(library)
