@@ -14,5 +14,19 @@ _POOL = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 
 def map_in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`function` must not call this in its turn: it would wait for its own pool."""
-    return list(_POOL.map(function, items)) if len(items) > 1 else [function(item) for item in items]
+    waiting = iter(range(len(items)))
+    results: dict[int, R] = {}
+
+    def work() -> None:
+        for number in waiting:
+            results[number] = function(items[number])
+
+    # The caller works too, so a small job never queues behind another request's large one.
+    helpers = [_POOL.submit(work) for _ in range(min(CORES, len(items)) - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[number] for number in range(len(items))]

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import msgspec
 import numpy as np
 import zstandard
+from numba import njit
 from numpy.typing import NDArray
 
 from indexer.errors import DamagedError
@@ -50,15 +51,7 @@ class RecordStore:
 
     def find(self, pmids: Pmids) -> tuple[Rows, Rows]:
         """Every row that holds one of `pmids`: its position in `pmids`, and its number."""
-        ordered = self.columns["sorted_pmids"]
-        positions = np.flatnonzero((pmids >= ordered[0]) & (pmids <= ordered[-1]))
-        wanted = pmids[positions]
-        first = np.searchsorted(ordered, wanted)
-        present = ordered[first] == wanted
-        first = first[present]
-        copies = np.searchsorted(ordered, wanted[present], "right") - first
-        places = np.repeat(first - offsets_of(copies)[:-1], copies) + np.arange(copies.sum())
-        return np.repeat(positions[present], copies), self.columns["sorted_rows"][places].astype(np.intp)
+        return _find(self.columns["sorted_pmids"], self.columns["sorted_rows"], pmids)
 
     def read(self, row: int) -> Record:
         start, end = self.columns["frame_offsets"][row : row + 2].tolist()
@@ -75,6 +68,22 @@ class RecordStore:
     def dictionary(self, number: int) -> bytes:
         offsets = self.columns["dictionary_offsets"]
         return self.columns["dictionaries"][offsets[number] : offsets[number + 1]].tobytes()
+
+
+@njit(cache=True, nogil=True)
+def _find(ordered: Pmids, ordered_rows: NDArray[np.uint32], pmids: Pmids) -> tuple[Rows, Rows]:
+    positions, rows = [], []
+    for position, pmid in enumerate(pmids):
+        if ordered[0] <= pmid <= ordered[-1]:
+            place, length = 0, len(ordered)
+            while length > 1:  # bisection with no branch to mispredict
+                place += (length // 2) * (ordered[place + length // 2 - 1] < pmid)
+                length -= length // 2
+            while place < len(ordered) and ordered[place] == pmid:
+                positions.append(position)
+                rows.append(ordered_rows[place])
+                place += 1
+    return np.array(positions, np.intp), np.array(rows, np.intp)
 
 
 def offsets_of(lengths: Sequence[int] | NDArray[np.integer]) -> NDArray[np.int64]:

@@ -28,6 +28,7 @@ _JUNK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ENOUGH_SHARED = 10
+_NAMED_AT_ONCE = 32
 _WORD_TYPES = (FeatureType.WORD, FeatureType.TITLE, FeatureType.W)
 
 
@@ -84,11 +85,12 @@ def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30)
 
 
 def feature_names(snapshot: Snapshot, stream: Stream, pmids: Pmids, keys: Keys) -> Iterator[Feature]:
-    """Name each key in turn. The stream holds no names, so this reads one of `pmids` that has the key."""
+    """Name each key in turn. The stream holds no names, so this reads some of `pmids` that have the keys."""
     rows = snapshot.features(stream, pmids)
     names: dict[int, Feature] = {}
-    for key in map(int, keys):
-        if key not in names:
-            holder = np.searchsorted(rows.offsets, np.argmax(rows.keys == np.uint64(key)), "right") - 1
-            names |= named_features(next(snapshot.records(pmids[holder : holder + 1])), stream)
-        yield names[key]
+    for start in range(0, len(keys), _NAMED_AT_ONCE):
+        wanted = keys[start : start + _NAMED_AT_ONCE]
+        holders = np.searchsorted(rows.offsets, [(rows.keys == key).argmax() for key in wanted], "right") - 1
+        for record in snapshot.records(pmids[np.unique(holders)]):
+            names |= named_features(record, stream)
+        yield from map(names.__getitem__, wanted.tolist())

@@ -32,12 +32,15 @@ from ranker.scan.levels import Fixed, cheapest_level
 
 Results = NDArray[np.int64]  # the score in the high half, the PMID's complement in the low: higher is better
 Unsigned = NDArray[np.uint32]
+Lists = NDArray[np.uint32]  # for each feature: its next entry, its end, the row reached, its excess weight
 
 LOWEST_RESULT = np.iinfo(np.int64).min
 _LOW_HALF = 0xFFFF_FFFF
 _TYPE_BITS = np.uint64(TYPE_COUNT - 1)
-_BLOCK_ROWS = 1 << 15  # their sums stay in the second-level cache
-_STRIPE_ROWS = 1 << 11  # and these in the first
+_BLOCK_ROWS = 1 << 13  # their sums stay in the first-level cache
+_STRIPE_ROWS = 1 << 11  # finished together
+_RUN = np.uint64(8)  # entries added with no branch between
+_UNLESS_SKIP = np.where(np.arange(256) == DENSE_SKIP, 0, -1).astype(np.int32)
 _GROUP_ROWS = 128  # tested at once for a contender
 
 
@@ -66,33 +69,30 @@ def scan_segment(
     for rank in range(len(common)):
         common[rank] = defaults[segment.common_keys[rank] & _TYPE_BITS]
     entries = _add_rare(segment, keys, weights, defaults, common, sums)
-    bounded = len(segment.dense_starts) + len(segment.sparse_starts) > 2
-    levels, above = _level_off(segment, common if bounded else common[:0], defaults, slack_cost)
+    if len(segment.dense_gaps) + len(segment.sparse_gaps) == 0:
+        _add_by_row(segment.row_common_starts, segment.row_common, common, sums)
+        common[:] = 0
+    levels, above = _level_off(segment, common, defaults, slack_cost)
     for line, row, excess in segment.overflows:
         sums[row] += excess * levels[line]
 
-    excesses, dense, long = np.empty(len(above), np.int32), len(segment.dense_starts) - 1, 0
-    cursors, ends = np.empty(len(above), np.uint32), np.empty(len(above), np.uint32)
-    for i, rank in enumerate(above):
-        if rank < dense:
-            cursors[i], ends[i] = segment.dense_starts[rank], segment.dense_starts[rank + 1]
-            long += 1
-        else:
-            cursors[i], ends[i] = segment.sparse_starts[rank - dense], segment.sparse_starts[rank - dense + 1]
-        excesses[i], common[rank] = common[rank], 0  # what is left in `common` is the overstatement
+    first_sparse = len(segment.dense_starts) - 1
+    dense = _lists(above[above < first_sparse], 0, segment.dense_starts, common)
+    sparse = _lists(above[above >= first_sparse], first_sparse, segment.sparse_starts, common)
+    for rank in above:
         entries += segment.common_counts[rank]
-    _add_sparse(segment.sparse_gaps, cursors[long:], ends[long:], excesses[long:], sums)
+        common[rank] = 0  # what is left in `common` is the overstatement
+    _add_sparse(segment.sparse_gaps, sparse, sums)
 
-    reached, contenders = np.zeros(long, np.uint32), np.empty(_STRIPE_ROWS, np.uint32)
+    contenders = np.empty(_STRIPE_ROWS, np.uint32)
     kept = np.empty(min(2 * limit, len(pmids)) + _STRIPE_ROWS, np.int64)
     count = finished = 0
     for first in range(0, len(pmids), _STRIPE_ROWS):
         if first % _BLOCK_ROWS == 0:
-            _add_dense_until(first + _BLOCK_ROWS, segment.dense_gaps, cursors, ends, reached, excesses, sums)
+            _add_dense(first + _BLOCK_ROWS, segment.dense_gaps, dense, sums)
         end = min(first + _STRIPE_ROWS, len(pmids))
         _add_tallies(segment.tallies, levels, first, sums[first:end])
-        lowest = np.int32((floor if bounded else LOWEST_RESULT) >> 32)
-        found = _find_contenders(sums[first:end], first, lowest, eligible, contenders)
+        found = _find_contenders(sums[first:end], first, np.int32(floor >> 32), eligible, contenders)
         count += _finish(segment, pmids, contenders[:found], common, sums, floor, kept[count:])
         finished += found
         sums[first:end] = 0
@@ -142,49 +142,66 @@ def _level_off(
 
 
 @njit(cache=True, nogil=True)
-def _add_sparse(
-    gaps: NDArray[np.uint16], starts: Unsigned, ends: Unsigned, excesses: Fixed, sums: Fixed
-) -> None:
-    for i in range(len(starts)):
-        upcoming = min(i + 2, len(starts) - 1)
-        for entry in range(starts[upcoming], min(ends[upcoming], starts[upcoming] + 256) + 32, 32):
+def _lists(ranks: Unsigned, first_rank: int, starts: Unsigned, excesses: Fixed) -> Lists:
+    lists = np.empty((len(ranks), 4), np.uint32)
+    for i, rank in enumerate(ranks):
+        lists[i, 0], lists[i, 1] = starts[rank - first_rank], starts[rank - first_rank + 1]
+        lists[i, 2], lists[i, 3] = 0, excesses[rank]
+    return lists
+
+
+@njit(cache=True, nogil=True)
+def _add_sparse(gaps: NDArray[np.uint16], lists: Lists, sums: Fixed) -> None:
+    """Each list in one go: visiting thousands of short lists once a block costs more than it saves."""
+    for i in range(len(lists)):
+        upcoming = min(i + 2, len(lists) - 1)
+        for entry in range(lists[upcoming, 0], lists[upcoming, 1] + 32, 32):
             prefetch(gaps, entry)
-        excess, row = excesses[i], np.uint64(0)
-        for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
+        excess, row = np.int32(lists[i, 3]), np.uint64(0)
+        for entry in range(np.uint64(lists[i, 0]), np.uint64(lists[i, 1])):
             row += gaps[entry]
             if gaps[entry] != SPARSE_SKIP:
                 sums[row] += excess
 
 
 @njit(cache=True, nogil=True)
-def _add_dense_until(
-    stop: int,
-    gaps: NDArray[np.uint8],
-    cursors: Unsigned,
-    ends: Unsigned,
-    reached: Unsigned,
-    excesses: Fixed,
-    sums: Fixed,
-) -> None:
-    """Go on with each list up to row `stop`, and note in `cursors` and `reached` how far it got."""
-    for i in range(len(reached)):
-        upcoming = cursors[min(i + 2, len(reached) - 1)]
-        for line in range(6):
+def _add_dense(stop: int, gaps: NDArray[np.uint8], lists: Lists, sums: Fixed) -> None:
+    """Go on with each list to row `stop` or a little past it."""
+    for i in range(len(lists)):
+        upcoming = lists[min(i + 3, len(lists) - 1), 0]
+        for line in range(4):
             prefetch(gaps, upcoming + 64 * line)
-        excess, row, entry, end = (
-            excesses[i],
-            np.uint64(reached[i]),
-            np.uint64(cursors[i]),
-            np.uint64(ends[i]),
-        )
-        while entry < end:
-            gap = gaps[entry]
-            if row + gap >= np.uint64(stop):
-                break
-            row += gap
+        entry, end, row = np.uint64(lists[i, 0]), np.uint64(lists[i, 1]), np.uint64(lists[i, 2])
+        excess = np.int32(lists[i, 3])
+        while row < np.uint64(stop) and entry + _RUN <= end:
+            for step in range(_RUN):
+                gap = gaps[entry + step]
+                row += gap
+                sums[row] += excess & _UNLESS_SKIP[gap]
+            entry += _RUN
+        while row < np.uint64(stop) and entry < end:
+            row += gaps[entry]
+            sums[row] += excess & _UNLESS_SKIP[gaps[entry]]
             entry += np.uint64(1)
-            sums[row] += excess * (gap != DENSE_SKIP)
-        reached[i], cursors[i] = row, entry
+        lists[i, 0], lists[i, 2] = entry, row
+
+
+@njit(cache=True, nogil=True)
+def _add_by_row(starts: Unsigned, ranks: NDArray[np.uint16], weights: Fixed, sums: Fixed) -> None:
+    """A running total over all entries spares a mispredicted branch at the end of each row."""
+    totals = np.empty(_STRIPE_ROWS + 1, np.int32)
+    total = before = np.int32(0)  # they may wrap round, and their differences are still right
+    row = 0
+    for first in range(0, len(ranks), _STRIPE_ROWS):
+        stretch = ranks[first : first + _STRIPE_ROWS]
+        totals[0] = total
+        for i in range(np.uint64(len(stretch))):
+            total = np.int32(total + weights[stretch[i]])
+            totals[i + np.uint64(1)] = total
+        while row + 1 < len(starts) and starts[row + 1] <= first + len(stretch):
+            after = totals[starts[row + 1] - first]
+            sums[row] += after - before
+            before, row = after, row + 1
 
 
 @njit(cache=True, nogil=True)

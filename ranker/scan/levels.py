@@ -15,14 +15,15 @@ Fixed = NDArray[np.int32]
 _STEP = SCALE // 8
 _ORIGIN = int(MAX_WEIGHT * SCALE)
 _STEPS = 2 * _ORIGIN // _STEP + 1
+_FEW_FEATURES = 2_000  # with weights of their own; bounds then need less tightening
 _ENTRIES_A_ROW = 200  # reading one row in full takes about as long as this many entries
 
 
 class SlackCost:
     """Learns the balance from each segment that it scans, since it depends on how far the best stand out."""
 
-    def __init__(self) -> None:
-        self.value = 0.3
+    def __init__(self, features: int) -> None:
+        self.value = 0.15 if features < _FEW_FEATURES else 0.3
         self._too_low = 0.01
 
     def learn(self, used: float, entries: int, finished: int, rows: int) -> None:

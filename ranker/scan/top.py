@@ -37,7 +37,7 @@ def top_scores(
 ) -> Scored:
     best = _Best(snapshot.size if limit is None else min(limit, snapshot.size), _floor(min_score, weights))
     keys, values, defaults = np.array(weights.keys), to_fixed(weights.values), to_fixed(weights.defaults)
-    slack_cost = SlackCost()
+    slack_cost = SlackCost(len(keys))
     if within is not None and exclude is not None:
         within, exclude = within[~is_member(within, exclude)], None
 
@@ -64,7 +64,9 @@ def top_scores(
 
     if best.limit:
         jobs = zip(snapshot.segments, snapshot.live_bits(within), strict=True)
-        map_in_threads(scan, [job for job in jobs if within is None or job[1].any()])
+        # The largest go first, so that the threads finish together.
+        ordered = sorted(jobs, key=lambda job: -len(job[1]))
+        map_in_threads(scan, [job for job in ordered if within is None or job[1].any()])
     pmids, sums = unpack(best.in_order())
     return Scored(pmids, sums / SCALE + weights.offset)
 
