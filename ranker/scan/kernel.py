@@ -96,7 +96,7 @@ def scan_segment(
         count += _finish(segment, pmids, contenders[:found], common, sums, floor, kept[count:])
         finished += found
         sums[first:end] = 0
-        if count >= 2 * limit:
+        if 4 * count >= 5 * limit:
             best = _heap_of_best(kept[:count], limit)
             floor, count = best[0], limit
     return kept[:count], entries, finished
@@ -244,16 +244,19 @@ def _finish(
     out: Results,
 ) -> int:
     starts, ranks = segment.row_common_starts, segment.row_common
+    for row in rows:
+        prefetch(starts, row)
     for row in rows[:AHEAD]:
         prefetch(ranks, starts[row])
     count = 0
     for i, row in enumerate(rows):
-        upcoming = starts[rows[min(i + AHEAD // 3, len(rows) - 1)]]
-        for line in range(3):
-            prefetch(ranks, upcoming + 32 * line)
-        score = int(sums[row])
-        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        upcoming = starts[rows[min(i + AHEAD // 2, len(rows) - 1)]]
+        prefetch(ranks, upcoming)
+        prefetch(ranks, upcoming + 24)
+        score, entry, end = int(sums[row]), np.uint64(starts[row]), np.uint64(starts[row + 1])
+        while entry < end and score >= floor >> 32:  # it only falls, and most rows drop out early
             score += overstated[ranks[entry]]
+            entry += np.uint64(1)
         if score >= floor >> 32:
             out[count] = (score << 32) + _LOW_HALF - int(pmids[row])
             count += out[count] > floor
