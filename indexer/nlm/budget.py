@@ -12,10 +12,9 @@ from indexer.progress import Progress
 from indexer.snapshot.workers import WORKERS
 
 TYPICAL_FILE_BYTES = 40_000_000  # for a listing without sizes: the 2026 baseline is 51 GB in 1,334 files
-# From indexing the demo's two files, by their packed size. A large index shares its dictionaries, so
-# should take less disk.
-INDEX_BYTES_PER_BYTE = 2.15
-BYTES_A_SECOND_PER_WORKER = 1_200_000
+# From `benchmarks.build`, by the packed size of NLM's own files, with a little to spare.
+INDEX_BYTES_PER_BYTE = 1.75
+BYTES_A_SECOND_PER_WORKER = 1_800_000
 _SCRATCH_BYTES_PER_BYTE = 6  # a parsed file waiting for the writer, and its download
 _MAX_MERGE_BYTES = 4 << 30  # a merge writes its result before its parts are freed
 _SETTLING_SECONDS = 3  # an earlier rate says more about starting up than about indexing

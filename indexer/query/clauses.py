@@ -20,6 +20,7 @@ _PMCID = re.compile(r"PMC[0-9]+", re.IGNORECASE)
 _PMID = re.compile(r"([0-9]{1,10})(?::([0-9]{1,10}))?")
 _PMID_SEPARATORS = re.compile(r"[\s,;]+")
 _SYNTAX = re.compile(r'[()\[\]&#"|]+')
+_LIKE_A_TAG = re.compile(r"\[([^\[\]]*)\]$")  # before a closing quote, it would print as a misplaced one
 # On their own, these untagged terms would be read as PMIDs, a DOI or an operator.
 _NEEDS_TAG = re.compile(
     r"^(?:[0-9 ,;]+$|10\.[0-9]{4}|pmid)|(?:^| )(?:and|or|not|&)$|^(?:and|or|not|&) ", re.I
@@ -43,6 +44,8 @@ def make_term(text: str, tag: Tag, quoted: bool, span: Span, notices: list[Notic
         text = " ".join(map(_without_syntax, text.split(" "))).rstrip("/ ")
         if not tag.name and _NEEDS_TAG.search(text):
             tag = Tag("all")
+    if tag.name not in ("aid", "lid"):
+        text = _LIKE_A_TAG.sub(r"(\1)", text)
     found = _checked_words(text, tag, span, notices)
     return Term(text, tag.name, quoted, tag.explode, _distance(found, tag, span, notices), span)
 

@@ -229,3 +229,8 @@ def test_some_words_have_no_other_number():
 def test_quotes_count_only_where_they_change_the_meaning():
     assert parse('"asthma"[ti]').tree == parse("asthma[ti]").tree == Term("asthma", "ti")
     assert parse('"asthma"').tree != parse("asthma").tree
+
+
+def test_brackets_that_end_a_phrase_never_print_as_a_tag():
+    tree = parse("“ not [all]” x1").tree
+    assert parse(to_text(tree)).tree == tree
