@@ -147,7 +147,7 @@ class Snapshot:
         return Census(self.segments, stream, None if among is None else self.live_bits(among))
 
     def _find(self, pmids: Pmids) -> Iterator[tuple[Segment, Rows, Rows]]:
-        pmids = np.require(pmids, requirements="CW")  # one compiled form serves all
+        pmids = np.require(pmids, requirements=["C", "W"])  # one compiled form serves all
         for segment in self.segments if len(pmids) else ():
             positions, rows = segment.store.find(pmids)
             if len(rows) and (live := segment.is_live(rows)).any():

@@ -117,7 +117,7 @@ def _add_rare(
         difference = weights[i] - defaults[keys[i] & _TYPE_BITS]
         for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
             sums[rows[entry]] += difference
-        entries += np.int32(ends[i] - starts[i])
+        entries += int(np.int32(ends[i] - starts[i]))
     return entries
 
 
