@@ -22,7 +22,7 @@ from indexer.snapshot.reader import open_edition
 from indexer.snapshot.rebuild import StoredRows, carry_over, kept_rows, last_state_file
 from indexer.snapshot.snapshot import Snapshot
 from indexer.snapshot.sources import AppliedSource, Source, SourceKind
-from indexer.snapshot.state import StateFile
+from indexer.snapshot.state import Header, StateFile
 from indexer.snapshot.workers import Job, run_in_order
 from indexer.stores.record_store import RecordStore
 
@@ -218,10 +218,7 @@ class Writer:
                 AppliedSource(source.label, source.kind, source.number, digest, entries, highest, now),
             ),
             latest_arrival=latest,
-            # A few fetched records say nothing of how current the rest are.
-            data_date=header.data_date
-            if source.kind is SourceKind.FETCHED and any(s.kind is not source.kind for s in header.sources)
-            else max([header.data_date, *newest]),
+            data_date=_data_date(header, source, max(newest, default=0)),
         )
         report.files += 1
         report.entries += entries
@@ -264,3 +261,11 @@ class Writer:
                         return  # we cannot tell what it needs
         keep.update(map(folder.records_file, names), map(folder.stream_file, names))
         folder.sweep(folder.records, folder.streams, folder.search, keep=keep)
+
+
+def _data_date(header: Header, source: Source, newest: int) -> int:
+    """Where there are numbered files, they alone tell: a few other records say nothing of the rest."""
+    has_numbered = any(applied.number for applied in header.sources)
+    if has_numbered == bool(source.number):
+        return max(header.data_date, newest)
+    return header.data_date if has_numbered else newest

@@ -241,3 +241,11 @@ def test_files_that_are_not_ours_survive_a_sweep(tmp_path):
         path.write_text("mine")
     library_of(tmp_path / "data", [article(1)])
     assert all(path.exists() for path in theirs)
+
+
+def test_a_few_recent_records_do_not_make_the_data_look_current(tmp_path):
+    library = library_of(tmp_path / "data", [article(1, revised="2024")])
+    assert library.snapshot().data_date == 2024_01_01
+    add(library, [article(2, revised="2021")], name="pubmed21n0001.xml")
+    add(library, [article(3, revised="2025")])
+    assert library.snapshot().data_date == 2021_01_01
