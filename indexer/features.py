@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from indexer.arrays import without_repeats
 from indexer.records.record import Record
 from indexer.stop_words import STOP_WORDS
 from indexer.text import words
@@ -64,7 +65,7 @@ def key_types(keys: Keys) -> NDArray[np.uint8]:
 def union_keys(*arrays: Keys) -> Keys:
     keys = np.concatenate([np.empty(0, np.uint64), *arrays])
     keys.sort()
-    return keys[np.concatenate(([True], keys[1:] != keys[:-1]))] if len(keys) else keys
+    return without_repeats(keys)
 
 
 def default_words(text: str) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from indexer.arrays import without_repeats
 from indexer.errors import UserError
 from indexer.records.record import MAX_PMID
 
@@ -26,8 +27,7 @@ def pmid_array(pmids: PmidsLike) -> Pmids:
 
 
 def pmid_set(pmids: PmidsLike) -> Pmids:
-    ordered = np.sort(pmid_array(pmids))
-    return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
+    return without_repeats(np.sort(pmid_array(pmids)))
 
 
 def is_member(values: PmidsLike, members: Pmids) -> NDArray[np.bool_]:

@@ -39,7 +39,6 @@ class Snapshot:
         self.segments = state.segments
         self.size = state.size
         self.name = f"{state.header.edition[:8] or 'empty'}.{state.header.generation}"
-        self.label = state.header.label
         self.sources = list(state.header.sources)
         self.latest_arrival = state.header.latest_arrival
         self.data_date = state.header.data_date

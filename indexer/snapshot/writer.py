@@ -78,13 +78,6 @@ class Writer:
     def applied(self) -> list[AppliedSource]:
         return list(self._open_draft().state.header.sources)
 
-    @property
-    def unfinished_label(self) -> str | None:
-        """The label of an edition that was started and never finished."""
-        edition = self.folder.editions().next
-        paths = self.folder.state_files(edition) if edition else []
-        return StateFile(self.folder, paths[-1]).header.label if paths else None
-
     def apply(
         self,
         sources: Iterable[Source],
