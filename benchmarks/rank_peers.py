@@ -21,7 +21,7 @@ from indexer.pmids import Pmids, is_member
 from indexer.snapshot.segment import Segment
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.record_store import offsets_of
-from indexer.stores.stream import gather_rows, row_lengths
+from indexer.stores.stream_rows import gather_rows, row_lengths, with_rare_by_row
 from indexer.threads import CORES, map_in_threads
 from ranker.scan.weights import LENGTH_PIVOT, Weights, to_fixed
 
@@ -71,7 +71,8 @@ class _Slice:
     """A segment's live rows, in the peer's own form."""
 
     def __init__(self, segment: Segment, stream: Stream, peer: Peer) -> None:
-        stored, rows = segment.files.streams[stream], np.flatnonzero(segment.live())
+        rows = np.flatnonzero(segment.live())
+        stored = with_rare_by_row(segment.files.streams[stream], rows)
         self._keys = np.concatenate((stored.common_keys, stored.keys))
         numbers, offsets = np.arange(len(self._keys), dtype=np.int32), offsets_of(row_lengths(stored, rows))
         columns = np.empty(offsets[-1], np.int32)

@@ -21,7 +21,7 @@ from indexer.snapshot.folder import DataFolder
 from indexer.snapshot.reader import SnapshotReader
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.array_file import ArrayFile
-from indexer.stores.stream import count_common
+from indexer.stores.stream_rows import count_common
 
 _SAMPLED_RECORDS = 2_000
 _PMIDS_A_QUERY = 100_000
@@ -124,7 +124,7 @@ def _disagreements(snapshot: Snapshot) -> Iterator[str]:
     for segment in snapshot.segments:
         path = snapshot.folder.stream_file(segment.files.name)
         for stream, features in segment.files.streams.items():
-            if features.tallies.shape[1] != len(segment.store):
+            if features.rows != len(segment.store):
                 yield f"{path} does not belong to its records"
                 return
             if not np.array_equal(

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from indexer.features import FeatureType, Keys, Stream, key_types, union_keys
 from indexer.snapshot.segment import Segment
-from indexer.stores.stream import Bits, count_common, count_features, unpack_bits
+from indexer.stores.stream import Bits, count_features, unpack_bits
+from indexer.stores.stream_rows import count_common
 from indexer.threads import map_in_threads
 
 _VOCABULARY_SAMPLE = 1_000_000
@@ -69,6 +70,4 @@ class Census:
 
     def _count_common(self, number: int) -> NDArray[np.int32]:
         segment = self._streams[number]
-        return count_common(
-            segment, np.flatnonzero(unpack_bits(self._bits[number], segment.tallies.shape[1]))
-        )
+        return count_common(segment, np.flatnonzero(unpack_bits(self._bits[number], segment.rows)))

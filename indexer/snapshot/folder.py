@@ -17,7 +17,7 @@ import orjson
 from indexer.durable import durable_file
 from indexer.errors import DamagedError, UserError
 
-FORMAT_VERSION = 2  # format 1 is read as it is
+FORMAT_VERSION = 3  # formats 1 and 2 are read as they are
 _OUR_NAME = re.compile(r"[0-9a-f]{16}(?:-\d+)?(?:\.\w+)*")
 
 

@@ -19,11 +19,11 @@ from indexer.stores.stream import (
     Bits,
     Counts,
     StreamSegment,
-    count_common,
     open_stream,
     pack_bits,
     unpack_bits,
 )
+from indexer.stores.stream_rows import count_common
 
 
 class SegmentStores:

@@ -22,14 +22,8 @@ from indexer.snapshot.memo import Memo
 from indexer.snapshot.segment import Segment
 from indexer.snapshot.state import State
 from indexer.stores.record_store import Rows, decode_record, offsets_of
-from indexer.stores.stream import (
-    Bits,
-    FeatureRows,
-    gather_rows,
-    pack_bits,
-    row_lengths,
-    unpack_bits,
-)
+from indexer.stores.stream import Bits, FeatureRows, pack_bits, unpack_bits
+from indexer.stores.stream_rows import gather_rows, row_lengths, with_rare_by_row
 from indexer.threads import map_in_threads
 from indexer.turns import pace
 
@@ -184,6 +178,8 @@ class Snapshot:
         """One row for each PMID, in no order within the row; empty where the snapshot lacks the record."""
         pmids = pmid_array(pmids)
         found = [(s.files.streams[stream], positions, rows) for s, positions, rows in self.find(pmids)]
+        if stream is Stream.MSCANNER:
+            found = map_in_threads(lambda each: (with_rare_by_row(each[0], each[2]), *each[1:]), found)
         lengths = np.zeros(len(pmids), np.int64)
         for segment, positions, rows in found:
             lengths[positions] = row_lengths(segment, rows)

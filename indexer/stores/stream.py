@@ -4,7 +4,7 @@ A segment's 32,768 most frequent features are *common*, and are numbered by rank
 entries, and take a byte or two each. The others are *rare*, and go by their place among the keys.
 
 MScanner weighs nearly every common feature, so its scan could skip little. Its stream saves the space, and
-keeps them by row alone.
+keeps them by row alone. It keeps its rare features by feature alone, which is how a scan reads them.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from indexer.features import Keys, Stream
 from indexer.stores.array_file import ArrayFile
 from indexer.stores.prefetch import AHEAD, prefetch
-from indexer.stores.record_store import Rows
 
 # The ranks at which each tier of common features ends. The scan bounds each tier's share of a score.
 TIER_ENDS = (64, 256, 1_024, 4_096, 32_768)
 RARE = 0xFFFF  # in `ranks`
-# The largest gap of each width means: move on this many rows, and list none.
+NEAR_END = 4_096  # below this rank, a row's features lie so near each other that gaps take less room
+# The largest gap of each width means: move on this far, and list nothing.
 DENSE_SKIP, SPARSE_SKIP = 0xFF, 0xFFFF
 DENSE_SHARE = 1 / 300  # of the rows; from here up, one-byte gaps take less room
 FULL_TALLY = 255
@@ -29,6 +29,7 @@ MAX_ROW_FEATURES = 20_000  # keeps every score within 32 bits
 
 Bits: TypeAlias = NDArray[np.uint8]  # one bit a row, lowest first
 Counts: TypeAlias = NDArray[np.int32]
+Narrow: TypeAlias = NDArray[np.uint8]  # a line of three or four bytes for each number, lowest first
 
 
 class StreamSegment(NamedTuple):
@@ -44,18 +45,22 @@ class StreamSegment(NamedTuple):
     sparse_starts: NDArray[np.uint32]  # from the rank after the last dense one
     sparse_gaps: NDArray[np.uint16]
     rare_starts: NDArray[np.uint32]
-    rare_rows: NDArray[np.uint32]
+    rare_rows: Narrow
 
-    # By row: the ranks of its common features, and the places of its rare ones.
+    # By row: the gaps between its near ranks, its other ranks, and the places of its rare features.
+    row_near_starts: NDArray[np.uint32]
+    row_near: NDArray[np.uint8]
     row_common_starts: NDArray[np.uint32]
     row_common: NDArray[np.uint16]
     row_rare_starts: NDArray[np.uint32]
-    row_rare: NDArray[np.uint32]
+    row_rare: Narrow
 
-    # A line for each tier, then for each type of rare feature: how many of them each row has.
-    tallies: NDArray[np.uint8]
-    rare_types: NDArray[np.uint8]
+    tallies: NDArray[np.uint8]  # a line for each tier: how many of its features each row has
     overflows: NDArray[np.int32]  # (line, row, excess) for the few tallies that a byte cannot hold
+
+    @property
+    def rows(self) -> int:
+        return len(self.row_common_starts) - 1
 
 
 class FeatureRows(NamedTuple):
@@ -66,7 +71,27 @@ class FeatureRows(NamedTuple):
 
 
 def open_stream(file: ArrayFile, stream: Stream) -> StreamSegment:
-    return StreamSegment(*(file.arrays[f"{stream}.{name}"] for name in StreamSegment._fields))
+    prefix = f"{stream}."
+    arrays = {name.removeprefix(prefix): a for name, a in file.arrays.items() if name.startswith(prefix)}
+    if "row_near" not in arrays:  # formats 1 and 2 have no near ranks, and four bytes for each number
+        starts = np.zeros(len(arrays["row_common_starts"]), np.uint32)
+        starts.flags.writeable = False
+        arrays |= {"row_near_starts": starts, "row_near": arrays["dense_gaps"][:0]}
+        arrays |= {name: arrays[name].view(np.uint8).reshape(-1, 4) for name in ("rare_rows", "row_rare")}
+    return StreamSegment(*(arrays[name] for name in StreamSegment._fields))
+
+
+def narrowed(numbers: NDArray[np.uint32]) -> Narrow:
+    width = 3 if numbers.max(initial=0) < 1 << 24 else 4
+    return numbers.view(np.uint8).reshape(-1, 4)[:, :width].copy()
+
+
+@njit(cache=True, nogil=True, inline="always")
+def widened(numbers: Narrow, at: int) -> np.uint64:
+    last = numbers.shape[1] - 1
+    highest = np.uint64(numbers[at, last]) << np.uint64(8 * last)  # of three, the third again
+    low = np.uint64(numbers[at, 0]) | np.uint64(numbers[at, 1]) << np.uint64(8)
+    return low | np.uint64(numbers[at, 2]) << np.uint64(16) | highest
 
 
 def pack_bits(flags: NDArray[np.bool_]) -> Bits:
@@ -123,44 +148,9 @@ def count_features(segment: StreamSegment, keys: Keys, counted: Bits, common_cou
     ranks, starts, ends = locate(segment, keys)
     rows, counts = segment.rare_rows, np.empty(len(keys), np.int32)
     for i in range(len(keys)):
-        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)])
+        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)] * rows.shape[1])
         count = 0 if ranks[i] == RARE else common_counts[ranks[i]]
         for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
-            count += has_bit(counted, rows[entry])
+            count += has_bit(counted, np.int64(widened(rows, entry)))
         counts[i] = count
     return counts
-
-
-@njit(cache=True, nogil=True)
-def count_common(segment: StreamSegment, rows: Rows) -> Counts:
-    """How many of `rows` have each common feature."""
-    counts = np.zeros(len(segment.common_keys), np.int32)
-    for row in rows:
-        for entry in range(segment.row_common_starts[row], segment.row_common_starts[row + 1]):
-            counts[segment.row_common[entry]] += 1
-    return counts
-
-
-def row_lengths(segment: StreamSegment, rows: Rows) -> NDArray[np.uint32]:
-    common, rare = segment.row_common_starts, segment.row_rare_starts
-    return common[rows + 1] - common[rows] + rare[rows + 1] - rare[rows]
-
-
-@njit(cache=True, nogil=True)
-def gather_rows(
-    segment: StreamSegment,
-    rows: Rows,
-    common: NDArray,
-    rare: NDArray,
-    starts: NDArray[np.int64],
-    out: NDArray,
-) -> None:
-    """Write each row's features at its start in `out`, as their values in `common` and `rare`."""
-    for i, row in enumerate(rows):
-        at = starts[i]
-        for entry in range(segment.row_common_starts[row], segment.row_common_starts[row + 1]):
-            out[at] = common[segment.row_common[entry]]
-            at += 1
-        for entry in range(segment.row_rare_starts[row], segment.row_rare_starts[row + 1]):
-            out[at] = rare[segment.row_rare[entry]]
-            at += 1

@@ -7,22 +7,23 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from indexer.features import TYPE_COUNT, Keys, Stream, key_types, union_keys
+from indexer.features import Keys, Stream, union_keys
 from indexer.stores.hash_table import find_slot, with_room
 from indexer.stores.record_store import Rows, offsets_of
 from indexer.stores.stream import (
     DENSE_SHARE,
     DENSE_SKIP,
     FULL_TALLY,
+    NEAR_END,
     RARE,
     SPARSE_SKIP,
     TIER_ENDS,
     FeatureRows,
     StreamSegment,
     directory_shift,
-    gather_rows,
-    row_lengths,
+    narrowed,
 )
+from indexer.stores.stream_rows import gather_rows, row_lengths, with_rare_by_row
 
 _KEYS_PER_DIRECTORY_ENTRY = 4
 
@@ -46,6 +47,7 @@ def build_stream(stream: Stream, rows: FeatureRows) -> StreamSegment:
 
 def merge_streams(stream: Stream, parts: Sequence[tuple[StreamSegment, Rows]]) -> StreamSegment:
     """The given rows of each segment, in that order."""
+    parts = [(with_rare_by_row(segment, rows), rows) for segment, rows in parts]
     keys = union_keys(*(segment.keys for segment, _ in parts))
     offsets = offsets_of(np.concatenate([row_lengths(segment, rows) for segment, rows in parts]))
     places = np.empty(offsets[-1], np.uint32)
@@ -70,17 +72,15 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
     common_counts = counts[by_rank]
     rare_starts = offsets_of(np.where(ranks == RARE, counts, 0)).astype(np.uint32)
 
-    rare_types = np.array(stream.types, np.uint8)
-    type_lines = np.zeros(TYPE_COUNT, np.uint8)
-    type_lines[rare_types] = len(TIER_ENDS) + np.arange(len(rare_types))
-    lines = type_lines[key_types(keys)]
-    lines[by_rank] = np.searchsorted(TIER_ENDS, np.arange(len(by_rank)), "right")
-
-    tallies = np.zeros((len(TIER_ENDS) + len(rare_types), len(matrix.offsets) - 1), np.int32)
+    tiers = np.searchsorted(TIER_ENDS, np.arange(len(by_rank)), "right").astype(np.uint8)
+    tallies = np.zeros((len(TIER_ENDS), len(matrix.offsets) - 1), np.int32)
     row_common_starts, row_common, row_rare_starts, row_rare = _split_rows(
-        matrix.offsets, matrix.places, new_places, ranks, lines, rare_starts[-1], tallies
+        matrix.offsets, matrix.places, new_places, ranks, tiers, rare_starts[-1], tallies
     )
-    listed = len(by_rank) if stream is Stream.DEFAULT else 0
+    rare_rows = _transpose_rare(row_rare_starts, row_rare, rare_starts)
+    listed = len(by_rank)
+    if stream is Stream.MSCANNER:
+        listed, tallies, row_rare_starts, row_rare = 0, tallies[:0], row_rare_starts[:0], row_rare[:0]
     dense = min(listed, int((common_counts >= DENSE_SHARE * tallies.shape[1]).sum()))
     dense_starts, dense_gaps, sparse_starts, sparse_gaps = _transpose_common(
         row_common_starts if listed else row_common_starts[:1], row_common, dense, listed
@@ -97,13 +97,11 @@ def _lay_out(stream: Stream, matrix: _Matrix) -> StreamSegment:
         sparse_starts,
         sparse_gaps,
         rare_starts,
-        _transpose_rare(row_rare_starts, row_rare, rare_starts),
-        row_common_starts,
-        row_common,
+        narrowed(rare_rows),
+        *_split_near(row_common_starts, row_common),
         row_rare_starts,
-        row_rare,
+        narrowed(row_rare),
         np.minimum(tallies, FULL_TALLY).astype(np.uint8),
-        rare_types,
         np.column_stack((*overflowing, tallies[overflowing] - FULL_TALLY)).astype(np.int32),
     )
 
@@ -159,7 +157,7 @@ def _split_rows(
     places: NDArray[np.uint32],
     new_places: NDArray[np.uint32],
     ranks: NDArray[np.uint16],
-    lines: NDArray[np.uint8],
+    tiers: NDArray[np.uint8],
     rare_total: int,
     tallies: NDArray[np.int32],
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint32]]:
@@ -169,15 +167,48 @@ def _split_rows(
     for row in range(len(offsets) - 1):
         for entry in range(offsets[row], offsets[row + 1]):
             place = new_places[places[entry]]
-            tallies[lines[place], row] += 1
             if ranks[place] == RARE:
                 rare[rare_at] = place
                 rare_at += 1
             else:
+                tallies[tiers[ranks[place]], row] += 1
                 common[common_at] = ranks[place]
                 common_at += 1
         common_starts[row + 1], rare_starts[row + 1] = common_at, rare_at
     return common_starts, common, rare_starts, rare
+
+
+@njit(cache=True, nogil=True)
+def _split_near(
+    starts: NDArray[np.uint32], ranks: NDArray[np.uint16]
+) -> tuple[NDArray[np.uint32], NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint16]]:
+    """The starts and gaps of each row's near ranks, and the starts and ranks of its others."""
+    near_starts, far_starts = np.zeros(len(starts), np.uint32), np.zeros(len(starts), np.uint32)
+    near = np.empty(len(ranks) + (len(starts) - 1) * (NEAR_END // DENSE_SKIP), np.uint8)
+    far, rising = np.empty(len(ranks), np.uint16), np.empty(NEAR_END, np.int64)
+    near_at = far_at = 0
+    for row in range(len(starts) - 1):
+        count = 0
+        for rank in ranks[starts[row] : starts[row + 1]]:
+            if rank >= NEAR_END:
+                far[far_at] = rank
+                far_at += 1
+                continue
+            place = count
+            while place and rising[place - 1] > rank:
+                rising[place] = rising[place - 1]
+                place -= 1
+            rising[place] = rank
+            count += 1
+        for place in range(count):
+            gap = rising[place] - (rising[place - 1] if place else 0)
+            while gap >= DENSE_SKIP:
+                near[near_at] = DENSE_SKIP
+                near_at, gap = near_at + 1, gap - DENSE_SKIP
+            near[near_at] = gap
+            near_at += 1
+        near_starts[row + 1], far_starts[row + 1] = near_at, far_at
+    return near_starts, near[:near_at], far_starts, far[:far_at]
 
 
 @njit(cache=True, nogil=True)

@@ -30,6 +30,7 @@ from indexer.stores.stream import (
     Bits,
     StreamSegment,
     locate,
+    widened,
 )
 from ranker.scan.levels import Fixed, cheapest_level
 from ranker.scan.shapes import Shapes
@@ -86,6 +87,7 @@ def scan_segment(
     common = np.zeros(len(segment.common_keys), np.int32)
     entries = _add_rare(segment, scorer.keys, scorer.weights, common, sums)
     if len(segment.dense_gaps) + len(segment.sparse_gaps) == 0:
+        _add_near(segment.row_near_starts, segment.row_near, common, sums)
         _add_by_row(segment.row_common_starts, segment.row_common, common, sums)
         common[:] = 0
     levels, above = _level_off(segment, common, slack_cost)
@@ -129,11 +131,11 @@ def _add_rare(segment: StreamSegment, keys: Keys, weights: Fixed, common: Fixed,
     rows = segment.rare_rows
     entries = 0
     for i in range(len(keys)):
-        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)])
+        prefetch(rows, starts[min(i + AHEAD, len(keys) - 1)] * rows.shape[1])
         if ranks[i] != RARE:
             common[ranks[i]] = weights[i]
         for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
-            sums[rows[entry]] += weights[i]
+            sums[widened(rows, entry)] += weights[i]
         entries += int(np.int32(ends[i] - starts[i]))
     return entries
 
@@ -209,6 +211,21 @@ def _add_dense(stop: int, gaps: NDArray[np.uint8], lists: Lists, sums: Fixed) ->
 
 
 @njit(cache=True, nogil=True)
+def _add_near(starts: Unsigned, gaps: NDArray[np.uint8], weights: Fixed, sums: Fixed) -> None:
+    for row in range(len(starts) - 1):
+        sums[row] += _near_sum(gaps, starts[row], starts[row + 1], weights)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _near_sum(gaps: NDArray[np.uint8], start: int, end: int, weights: Fixed) -> int:
+    total, rank = 0, np.uint64(0)
+    for entry in range(np.uint64(start), np.uint64(end)):
+        rank += gaps[entry]
+        total += weights[rank] & _UNLESS_SKIP[gaps[entry]]
+    return total
+
+
+@njit(cache=True, nogil=True)
 def _add_by_row(starts: Unsigned, ranks: NDArray[np.uint16], weights: Fixed, sums: Fixed) -> None:
     """A running total over all entries spares a mispredicted branch at the end of each row."""
     totals = np.empty(_STRIPE_ROWS + 1, np.int32)
@@ -279,18 +296,22 @@ def _finish(
     out: Results,
 ) -> int:
     starts, ranks = segment.row_common_starts, segment.row_common
+    near_starts, near = segment.row_near_starts, segment.row_near
     for row in rows:
+        prefetch(near_starts, row)
         prefetch(starts, row)
     for row in rows[:AHEAD]:
-        prefetch(ranks, starts[row])
+        prefetch(near, near_starts[row])
     count = 0
     for i, row in enumerate(rows):
-        upcoming = starts[rows[min(i + AHEAD // 2, len(rows) - 1)]]
-        prefetch(ranks, upcoming)
-        prefetch(ranks, upcoming + 24)
+        upcoming = rows[min(i + AHEAD // 2, len(rows) - 1)]
+        prefetch(near, near_starts[upcoming])
+        prefetch(near, near_starts[upcoming] + 48)
+        prefetch(ranks, starts[upcoming])
         factor = (1 if shapes[row] & 1 else scorer.without_mesh) / np.sqrt((shapes[row] >> 1) + scorer.pivot)
         needed = int((floor >> 32) / factor) - 2
-        total, entry, end = int(sums[row]), np.uint64(starts[row]), np.uint64(starts[row + 1])
+        total = int(sums[row]) + _near_sum(near, near_starts[row], near_starts[row + 1], overstated)
+        entry, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
         while entry < end and total >= needed:  # it only falls, and most rows drop out early
             total += overstated[ranks[entry]]
             entry += np.uint64(1)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from indexer.features import TYPE_COUNT, FeatureType, Stream
 from indexer.snapshot.segment import Segment, SegmentStores
-from indexer.stores.stream import DENSE_SKIP, MAX_ROW_FEATURES, SPARSE_SKIP, StreamSegment
+from indexer.stores.stream import DENSE_SKIP, MAX_ROW_FEATURES, SPARSE_SKIP, StreamSegment, widened
+from indexer.stores.stream_rows import row_lengths
 
 Shapes = NDArray[np.uint16]
 
@@ -25,10 +26,8 @@ def shapes_of(segment: Segment) -> Shapes:
 
 @njit(cache=True, nogil=True)
 def measure_rows(segment: StreamSegment) -> Shapes:
-    common, rare = segment.row_common_starts, segment.row_rare_starts
-    shapes = np.empty(len(common) - 1, np.uint16)
-    for row in range(len(shapes)):
-        shapes[row] = 2 * min(common[row + 1] - common[row] + rare[row + 1] - rare[row], MAX_ROW_FEATURES)
+    lengths = row_lengths(segment, np.arange(len(segment.row_common_starts) - 1))
+    shapes = (2 * np.minimum(lengths, MAX_ROW_FEATURES)).astype(np.uint16)
     dense, sparse = segment.dense_starts, segment.sparse_starts
     first_sparse = len(dense) - 1
     for rank, key in enumerate(segment.common_keys):
@@ -40,8 +39,8 @@ def measure_rows(segment: StreamSegment) -> Shapes:
                 _mark(segment.sparse_gaps[sparse[later] : sparse[later + 1]], SPARSE_SKIP, shapes)
     for place, key in enumerate(segment.keys):
         if key & _TYPE_BITS == _MESH:
-            for row in segment.rare_rows[segment.rare_starts[place] : segment.rare_starts[place + 1]]:
-                shapes[row] |= 1
+            for entry in range(segment.rare_starts[place], segment.rare_starts[place + 1]):
+                shapes[widened(segment.rare_rows, entry)] |= 1
     return shapes
 
 

@@ -1,0 +1,98 @@
+"""Read the features of some rows of a stream's segment."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from indexer.stores.record_store import Rows
+from indexer.stores.stream import DENSE_SKIP, Counts, Narrow, StreamSegment, narrowed, widened
+
+
+def with_rare_by_row(segment: StreamSegment, rows: Rows) -> StreamSegment:
+    """The segment, with the rare features of at least these rows. Where it has none by row, it takes a pass."""
+    if len(segment.row_rare_starts):
+        return segment
+    wanted = np.zeros(segment.rows, np.uint8)
+    wanted[rows] = 1
+    starts, places = _rare_by_row(segment.rare_starts, segment.rare_rows, wanted)
+    row_rare = narrowed(places)
+    starts.flags.writeable = row_rare.flags.writeable = False  # like a file's, so one compiled form serves
+    return segment._replace(row_rare_starts=starts, row_rare=row_rare)
+
+
+@njit(cache=True, nogil=True)
+def count_common(segment: StreamSegment, rows: Rows) -> Counts:
+    """How many of `rows` have each common feature."""
+    counts = np.zeros(len(segment.common_keys), np.int32)
+    for row in rows:
+        rank = np.uint64(0)
+        for entry in range(segment.row_near_starts[row], segment.row_near_starts[row + 1]):
+            rank += segment.row_near[entry]
+            counts[rank] += segment.row_near[entry] != DENSE_SKIP
+        for entry in range(segment.row_common_starts[row], segment.row_common_starts[row + 1]):
+            counts[segment.row_common[entry]] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def row_lengths(segment: StreamSegment, rows: Rows) -> NDArray[np.uint32]:
+    """Takes a segment from `with_rare_by_row`."""
+    near, common, rare = segment.row_near_starts, segment.row_common_starts, segment.row_rare_starts
+    lengths = np.empty(len(rows), np.uint32)
+    for i, row in enumerate(rows):
+        length = np.uint64(common[row + 1] - common[row] + rare[row + 1] - rare[row])
+        for entry in range(np.uint64(near[row]), np.uint64(near[row + 1])):
+            length += np.uint64(segment.row_near[entry] != DENSE_SKIP)
+        lengths[i] = length
+    return lengths
+
+
+@njit(cache=True, nogil=True)
+def gather_rows(
+    segment: StreamSegment,
+    rows: Rows,
+    common: NDArray,
+    rare: NDArray,
+    starts: NDArray[np.int64],
+    out: NDArray,
+) -> None:
+    """Write each row's features at its start in `out`, as their values in `common` and `rare`.
+
+    Takes a segment from `with_rare_by_row`.
+    """
+    for i, row in enumerate(rows):
+        at, rank = starts[i], np.uint64(0)
+        for entry in range(segment.row_near_starts[row], segment.row_near_starts[row + 1]):
+            rank += segment.row_near[entry]
+            out[at] = common[rank]  # an entry follows every skip, and takes its place
+            at += segment.row_near[entry] != DENSE_SKIP
+        for entry in range(segment.row_common_starts[row], segment.row_common_starts[row + 1]):
+            out[at] = common[segment.row_common[entry]]
+            at += 1
+        for entry in range(segment.row_rare_starts[row], segment.row_rare_starts[row + 1]):
+            out[at] = rare[widened(segment.row_rare, entry)]
+            at += 1
+
+
+@njit(cache=True, nogil=True)
+def _rare_by_row(
+    rare_starts: NDArray[np.uint32], rare_rows: Narrow, wanted: NDArray[np.uint8]
+) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    starts, entries = np.zeros(len(wanted) + 1, np.uint32), np.empty(len(rare_rows), np.uint32)
+    found = 0
+    for entry in range(np.uint64(len(rare_rows))):
+        row = widened(rare_rows, entry)
+        if wanted[row]:
+            starts[row + np.uint64(1)] += 1
+            entries[found] = entry
+            found += 1
+    for earlier in range(len(wanted)):
+        starts[earlier + 1] += starts[earlier]
+    places, cursors, place = np.empty(found, np.uint32), starts.copy(), 0
+    for kept in entries[:found]:
+        while rare_starts[place + 1] <= kept:
+            place += 1
+        its_row = widened(rare_rows, kept)
+        places[cursors[its_row]] = place
+        cursors[its_row] += 1
+    return starts, places
