@@ -1,4 +1,4 @@
-"""A data folder that release 0.1.0 wrote.
+"""A data folder of format 1, as release 0.1.0 wrote it, and the same folder in format 2.
 
 Its baseline has records 1 to 70, odd ones on asthma and even ones on stroke. An update revises 2, gives 3 a
 second version, deletes 4 and adds 80, which cites 1 and 5. Record 90 was fetched.
@@ -21,15 +21,14 @@ from indexer.search.lookup import look_up
 from indexer.snapshot.folder import FORMAT_VERSION
 from medsift.data.index import check, reindex
 from medsift.library import Library
-from ranker.ranking.rank import rank
+from ranker.ranking.rank import ModelName, RankOptions, rank
 from tests.support.records import add, article
 
 
-@pytest.fixture
-def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return Library(tmp_path / "data")
+def stored(format, folder):
+    with tarfile.open(Path(__file__).with_name(f"format-{format}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    return Library(folder / "data")
 
 
 def facets(snapshot):
@@ -51,7 +50,8 @@ def assert_whole(library):
     assert check(library).ok
 
 
-def test_it_serves_at_once_and_only_new_abilities_ask_for_a_rebuild(old):
+def test_format_1_serves_at_once_and_only_new_abilities_ask_for_a_rebuild(tmp_path):
+    old = stored(1, tmp_path)
     assert_whole(old)
     assert needs_rebuild(old.folder) and old.folder.editions().format == 1
     with pytest.raises(RebuildNeededError, match="medsift reindex"):
@@ -63,11 +63,26 @@ def test_it_serves_at_once_and_only_new_abilities_ask_for_a_rebuild(old):
     assert facets(old.snapshot()).substances == [("Zinc", 1)]
 
 
-def test_it_takes_updates_and_merges_without_a_rebuild(old, monkeypatch):
+def test_format_2_needs_no_rebuild_and_one_changes_no_score(tmp_path):
+    def scores():
+        rankings = (rank(old.snapshot(), [1, 5], options=RankOptions(model)) for model in ModelName)
+        return [(ranking.pmids.tolist(), ranking.scores.tolist()) for ranking in rankings]
+
+    old = stored(2, tmp_path)
+    assert_whole(old)
+    assert not needs_rebuild(old.folder) and old.folder.editions().format == 2
+    before = scores()
+    reindex(old)
+    assert scores() == before and old.folder.editions().format == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_it_takes_updates_and_merges_without_a_rebuild(format, tmp_path, monkeypatch):
+    old = stored(format, tmp_path)
     monkeypatch.setattr(compaction, "MAX_SMALL_SEGMENTS", 1)
     add(old, [article(6, "Stroke again")])
     assert len(old.snapshot().segments) == 1
     assert_whole(old)
-    assert needs_rebuild(old.folder) and old.folder.editions().format == FORMAT_VERSION
+    assert needs_rebuild(old.folder) == (format == 1) and old.folder.editions().format == FORMAT_VERSION
     add(old, deleted=[(3, 2)])
     assert old.snapshot().record(3).title == "Asthma study 3"
