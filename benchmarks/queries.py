@@ -35,7 +35,8 @@ from indexer.mesh import vocabulary
 from indexer.query import Node, ParsedQuery, QueryError, Span, Term, parse, to_text
 from indexer.query.translation import write_for
 from indexer.query.tree import terms, walk
-from indexer.search.compile import AnyQuery, compile_query
+from indexer.search.compile import compile_query
+from indexer.search.compiler import AnyQuery
 from indexer.search.hits import matching_pmids
 from indexer.search.index_lookups import index_lookups
 from indexer.snapshot.snapshot import Snapshot

@@ -16,6 +16,7 @@ from indexer.records.record import Record
 from indexer.search.budget import Budget
 from indexer.search.engine import all_of, any_of, count_hits
 from indexer.search.phrases import FieldWords, Layout, Plan, Slot
+from indexer.search.unions import union
 from indexer.text import words
 
 MAX_LAYOUTS = 300
@@ -88,7 +89,7 @@ def _add_near(plan: Plan, searcher: Searcher, field: FieldWords, pattern: Patter
 
 def _having_words(field: FieldWords, pattern: Pattern) -> Query:
     if isinstance(pattern, Phrase):
-        return all_of([any_of(field.word(word)) for word in pattern.words])
+        return all_of([union(field.word(word)) for word in pattern.words])
     if isinstance(pattern, Either):
         return any_of([_having_words(field, option) for option in pattern.options])
     return all_of([_having_words(field, pattern.left), _having_words(field, pattern.right)])

@@ -27,6 +27,7 @@ class Cost:
     memory: int = 0
     second_wildcard: int = 0  # the most positions of any phrase's second widest word
     postings: int = 0
+    bitsets: int = 0  # that no union can join with others
 
     @property
     def work(self) -> int:

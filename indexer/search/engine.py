@@ -11,6 +11,8 @@ from indexer.documents.searcher import Searcher
 
 NOTHING = Query.empty_query()
 MOST_IN_TERM_SET = 200_000
+COUNTING = {"filter": "*"}  # an aggregation that reads no column
+_SPECIAL = re.compile(r"([\\.+?()|\[\]{}^$#&~-])")
 _COMPILED_YET = re.compile(r"CompiledRegexes\(\w+\)")
 
 
@@ -40,6 +42,11 @@ def one_of(field: str, values: Sequence[str | int]) -> Query:
 def starting_with(field: str, prefix: str) -> Query:
     """Every ending, however many. Far quicker to build than a regular expression."""
     return Query.fuzzy_term_query(SCHEMA, field, prefix, distance=0, prefix=True)
+
+
+def escaped(text: str) -> str:
+    """For an expression of `matching`. It leaves `*` alone."""
+    return _SPECIAL.sub(r"\\\1", text)
 
 
 def matching(field: str, expression: str) -> Query:
@@ -72,8 +79,7 @@ def fingerprint(query: Query) -> bytes:
 
 def count_hits(searcher: Searcher, query: Query) -> int:
     """A search cannot count without also listing: its limit of 0 panics."""
-    request = {"hits": {"value_count": {"field": "pmid"}}}
-    return sum(int(view.aggregate(query, request)["hits"]["value"] or 0) for view in searcher.views)
+    return sum(view.aggregate(query, {"hits": COUNTING})["hits"]["doc_count"] for view in searcher.views)
 
 
 def terms_from(searcher: Searcher, field: str, prefix: str, limit: int | None = None) -> list[str]:

@@ -10,7 +10,7 @@ from tantivy import Query
 
 from indexer.documents.facet_fields import JOURNAL, LANGUAGE, MESH, SUBSTANCE, TYPE, YEAR
 from indexer.documents.searcher import IndexView
-from indexer.search.engine import fingerprint
+from indexer.search.engine import COUNTING, fingerprint
 from indexer.snapshot.snapshot import Snapshot
 
 SPECIES = ("Humans", "Animals")
@@ -72,9 +72,7 @@ def _all_counts(snapshot: Snapshot, query: Query, size: int) -> FacetCounts:
 def _count(views: list[IndexView], query: Query, sizes: dict[str, int]) -> tuple[int, dict[str, Counts]]:
     """The hits, and for each field the values that are commonest in any index, with MeSH's check tags."""
     request = {field: _terms(field, size) for field, size in sizes.items()}
-    answers = [
-        view.aggregate(query, {"total": {"value_count": {"field": "pmid"}}, **request}) for view in views
-    ]
+    answers = [view.aggregate(query, {"total": COUNTING, **request}) for view in views]
     counts = {}
     for field, size in sizes.items():
         found = [_buckets(answer[field]) for answer in answers]
@@ -86,7 +84,7 @@ def _count(views: list[IndexView], query: Query, sizes: dict[str, int]) -> tuple
                 values.update(_buckets(view.aggregate(query, more)[field]))
             summed.update(values)
         counts[field] = sorted(summed.items(), key=lambda pair: (-pair[1], pair[0]))
-    return sum(int(answer["total"]["value"] or 0) for answer in answers), counts
+    return sum(answer["total"]["doc_count"] for answer in answers), counts
 
 
 def _terms(field: str, size: int, **options: list[str]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from indexer.documents.searcher import Searcher
 from indexer.errors import UserError
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_array, pmid_set
 from indexer.search.bitmap import all_hits, falling_hits
-from indexer.search.compile import AnyQuery, CompiledQuery, compile_query
+from indexer.search.compile import CompiledQuery, compile_query
+from indexer.search.compiler import AnyQuery
 from indexer.search.engine import MOST_IN_TERM_SET, all_of, count_hits, fingerprint, one_of
 from indexer.search.kept_hits import kept_hits
 from indexer.search.long_orders import every_hit_by

@@ -18,14 +18,13 @@ from indexer.search.adjacent import plan_pattern
 from indexer.search.bitmap import all_hits
 from indexer.search.budget import Cost
 from indexer.search.engine import (
-    any_of,
     between,
     count_hits,
+    escaped,
     every_record,
     is_live,
     matching,
     one_of,
-    starting_with,
     terms_from,
     without,
 )
@@ -34,6 +33,7 @@ from indexer.search.people import ROLES, name_expressions
 from indexer.search.phrases import AUTOMATON_BYTES, TERM_BYTES
 from indexer.search.proximity import plan_proximity
 from indexer.search.subjects import SUBJECT_TAGS, Subject, Subjects
+from indexer.search.unions import Clause, Stem, Values, some_of, union
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key, patterns
 
@@ -43,14 +43,13 @@ _KEY_KINDS = {"is": "ta", "lid": "aid"}
 _NAME_BYTES = 2**17  # the automaton for one reading of a name
 _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _LIKELY_PMID = re.compile(r"[1-9][0-9]{4,8}")
-_SPECIAL = re.compile(r"([\\.+?()|\[\]{}^$#&~-])")
 
 
 @dataclass
 class Leaf:
     """A term matches if any of its queries does, once `Leaves.finish` has read what must be read."""
 
-    queries: list[Query] = field(default_factory=list)  # cheapest first
+    queries: list[Clause] = field(default_factory=list)  # cheapest first
     has_hits: bool | None = None  # None until it is known
     subject: Subject | None = None
     cost: Cost = field(default_factory=Cost)
@@ -72,21 +71,21 @@ class Leaves:
             return self._text(term)
         leaf = self._values(term)
         if term.tag in ROLES or ("*" in term.text and term.tag not in SUBJECT_TAGS):
-            leaf.cost.memory = _NAME_BYTES * len(leaf.queries)
+            leaf.cost.memory, leaf.cost.bitsets = _NAME_BYTES * len(leaf.queries), len(leaf.queries)
         return leaf
 
     def finish(self, leaf: Leaf) -> Leaf:
         if unread := leaf.unread:
             candidates, passes = unread
             hits = [r.pmid for r in self._snapshot.records(all_hits(self._searcher, candidates)) if passes(r)]
-            leaf.queries, leaf.unread = [one_of("pmid", hits), *leaf.queries], None
+            leaf.queries, leaf.unread = [Values("pmid", hits), *leaf.queries], None
         return leaf
 
     def _values(self, term: Term) -> Leaf:
         tag = term.tag
         if tag in SUBJECT_TAGS:
             subject = self._subjects.resolve(term)
-            return Leaf([one_of("key", subject.keys)], self._any_indexed(subject.keys[:20]), subject)
+            return Leaf([some_of("key", subject.keys)], self._any_indexed(subject.keys[:20]), subject)
         if tag in ROLES:
             return Leaf(self._people(term.text, tag, term.quoted))
         if tag in DATE_TAGS:
@@ -96,18 +95,17 @@ class Leaves:
             return Leaf([between("pmid", int(first), int(last)) if last else one_of("pmid", [int(first)])])
         if tag in ("", "sb"):  # a flag is the one thing that mapping leaves untagged
             keys = SUBSETS[filter_key(term.text)]
-            return (
-                Leaf([one_of("key", keys)], self._any_indexed(keys)) if keys else Leaf([every_record()], True)
-            )
+            if not keys:
+                return Leaf([every_record()], True)
+            return Leaf([some_of("key", keys)], self._any_indexed(keys))
         return Leaf([self._whole_value(term.text, tag)])
 
     def has_hits(self, leaf: Leaf) -> bool:
         """Drops the queries that find nothing, so that the search proper does not pay for them again."""
         if leaf.has_hits is None:
             queries = self.finish(leaf).queries
-            first = next(
-                (n for n, query in enumerate(queries) if count_hits(self._searcher, query)), len(queries)
-            )
+            counts = (count_hits(self._searcher, union([query])) for query in queries)
+            first = next((n for n, count in enumerate(counts) if count), len(queries))
             leaf.queries, leaf.has_hits = queries[first:], first < len(queries)
         return leaf.has_hits
 
@@ -124,16 +122,18 @@ class Leaves:
             )
         leaf = Leaf(plan.queries, cost=plan.cost)
         if plan.candidates and plan.passes:
-            candidates = without(any_of(plan.candidates), plan.queries)
+            candidates = without(union(plan.candidates), [union(plan.queries)])
             leaf.unread, leaf.cost.records = (candidates, plan.passes), count_hits(self._searcher, candidates)
         if plan.queries and len(wanted) == 1 and "*" not in wanted[0][:-1] and not term.ovid:
             leaf.has_hits = True
         if term.tag == "all" and not term.ovid:
             leaf.queries += self._citation(wanted)
-            leaf.cost.memory += AUTOMATON_BYTES * (len(wanted) == 1 and "*" in wanted[0][:-1])
+            if len(wanted) == 1 and "*" in wanted[0][:-1]:
+                leaf.cost.memory += AUTOMATON_BYTES
+                leaf.cost.bitsets += 1
         return leaf
 
-    def _citation(self, wanted: list[str]) -> list[Query]:
+    def _citation(self, wanted: list[str]) -> list[Clause]:
         """What [all] covers beyond text: surnames, journals, volume, issue, page, year and PMID."""
         key = "_".join(wanted)
         if "*" in key:
@@ -148,14 +148,14 @@ class Leaves:
             for kind in ("ta", "vi", "ip", "pg", "rn")
             if self._searcher.doc_freq("key", f"{kind}:{key}")
         ]
-        queries = [one_of("key", keys)] if keys else []
+        queries = [some_of("key", keys)] if keys else []
         if _YEAR.fullmatch(key):
             queries += _dated(key, "dp")
         if _LIKELY_PMID.fullmatch(key):
             queries.append(one_of("pmid", [int(key)]))
         return queries
 
-    def _people(self, text: str, tag: str, exact: bool) -> list[Query]:
+    def _people(self, text: str, tag: str, exact: bool) -> list[Clause]:
         return [
             matching("key", found)
             for prefix, found in name_expressions(text, tag, exact)
@@ -174,7 +174,7 @@ class Leaves:
             spell = {"la": language_code, "auid": orcid_key, "isbn": _digits, "ta": self._journal_key}
             value = spell.get(kind, name_key)(text)
         if "*" in value:
-            return matching("key", _SPECIAL.sub(r"\\\1", f"{kind}:{value}").replace("*", ".*"))
+            return matching("key", escaped(f"{kind}:{value}").replace("*", ".*"))
         return one_of("key", [f"{kind}:{value}"])
 
     def _journal_key(self, text: str) -> str:
@@ -184,20 +184,20 @@ class Leaves:
         return next((key for key in dict.fromkeys(keys) if is_live(self._searcher, f"ta:{key}")), keys[0])
 
 
-def _surnames_like(pattern: str) -> list[Query]:
+def _surnames_like(pattern: str) -> list[Clause]:
     stem, _, rest = pattern.partition("*")
     if rest:
         return [matching("key", f"(au|ir):{pattern.replace('*', '[^,/]*')},.*")]
-    return [starting_with("key", f"{role}:{stem}") for role in ("au", "ir")]
+    return [Stem("key", f"{role}:{stem}") for role in ("au", "ir")]
 
 
 def _digits(text: str) -> str:
     return name_key(text).replace("_", "")
 
 
-def _dated(text: str, tag: str) -> list[Query]:
+def _dated(text: str, tag: str) -> list[Clause]:
     first, last = date_range(text)
-    queries = [between(_DATE_FIELDS[tag], first, last)]
+    queries: list[Clause] = [between(_DATE_FIELDS[tag], first, last)]
     if tag == "dp":  # the electronic date counts too, unless it is the later one
         queries.append(between("date_order", first * PMID_SPAN, (last + 1) * PMID_SPAN - 1))
     return queries

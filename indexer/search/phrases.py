@@ -13,7 +13,8 @@ from indexer.documents.searcher import Searcher
 from indexer.query.adjacency import WILDCARD, expression, stem
 from indexer.records.record import Record
 from indexer.search.budget import Cost
-from indexer.search.engine import TooComplex, matching, one_of, starting_with, terms_from
+from indexer.search.engine import TooComplex, matching, terms_from
+from indexer.search.unions import Clause, Stem, some_of
 
 # Tantivy raises if the wildcards of one phrase stand for more than 16,384 terms together.
 EXPANSIONS_IN_PHRASE = 16_000
@@ -24,6 +25,7 @@ TERM_BYTES = 100
 _WILDCARDS_IN_PIECE = 12
 _LETTERS_IN_PIECE = 250
 _COMMONEST = 30
+_BITSETS_A_SLOT = 3  # of a phrase with wildcards, on average
 _LISTED_STEM = 3  # from this length, listing the words under a stem costs less than an automaton
 
 Slot = tuple[str, ...]  # the words, any of which may stand at one place of a phrase
@@ -34,8 +36,8 @@ Layout = Sequence[Slot | None]  # None is a place for any word
 class Plan:
     """How to find a term. A record matches if any query finds it, or if it is a candidate that passes."""
 
-    queries: list[Query] = field(default_factory=list)
-    candidates: list[Query] = field(default_factory=list)
+    queries: list[Clause] = field(default_factory=list)
+    candidates: list[Clause] = field(default_factory=list)
     passes: Callable[[Record], bool] | None = None
     cost: Cost = field(default_factory=Cost)
 
@@ -59,18 +61,19 @@ class FieldWords:
                 self._fitting[word] = {word: count} if count else {}
         return self._fitting[word]
 
-    def word(self, word: str) -> list[Query]:
+    def word(self, word: str) -> list[Clause]:
         """Empty if the field has no such word."""
         start = stem(word)
         if word == start + "*":
-            return [starting_with(self.name, start)] if self._count_postings(start) else []
+            return [Stem(self.name, start)] if self._count_postings(start) else []
         if word == start or len(start) >= _LISTED_STEM:
             found = list(self.fitting(word))
             self._cost.memory += TERM_BYTES * len(found)
-            return [one_of(self.name, found)] if found else []
+            return [some_of(self.name, found)] if found else []
         if not terms_from(self._searcher, self.name, start, 1):
             return []
         self._cost.memory += AUTOMATON_BYTES
+        self._cost.bitsets += 1
         return [matching(self.name, expression(word))]
 
     def positions(self, layout: Layout) -> int:
@@ -79,7 +82,7 @@ class FieldWords:
         counts = list(map(self._postings, slots))
         return 0 if not all(counts) else min(counts) * len(counts) if _is_plain(slots) else sum(counts)
 
-    def phrase(self, layout: Layout, slop: int = 0) -> list[Query]:
+    def phrase(self, layout: Layout, slop: int = 0) -> list[Clause]:
         """Any of them may match. Slop is right only for two slots that share no word."""
         slots = {place: slot for place, slot in enumerate(layout) if slot}
         if len(slots) == 1:
@@ -96,6 +99,7 @@ class FieldWords:
         choices = [self._pieces(slot, room) for slot in slots.values()]
         if prod(map(len, choices)) > MAX_PIECES:
             raise _too_broad()
+        self._cost.bitsets += _BITSETS_A_SLOT * len(slots) * prod(map(len, choices))
         return [
             Query.regex_phrase_query(SCHEMA, self.name, list(zip(slots, choice, strict=True)), slop)
             for choice in product(*choices)

@@ -1,7 +1,7 @@
 import pytest
 
 from indexer.query import QueryError, parse
-from indexer.search import budget, compile, pieces
+from indexer.search import budget, compiler, pieces
 from indexer.search.compile import compile_query, count_lines
 from indexer.search.hits import count, matching_pmids
 from indexer.search.leaves import Leaves
@@ -57,7 +57,7 @@ def test_a_costly_query_finds_the_same_in_pieces(snapshot, monkeypatch, shape, m
     expected = matching_pmids(Library(snapshot.folder.path).snapshot(), query).tolist()
     monkeypatch.setattr(pieces, "LEAST_SPLIT_WORK", 0)
     monkeypatch.setattr(pieces, "_PIECE_WORK", 1)
-    monkeypatch.setattr(compile, "_MOST_KEPT_HITS", most)
+    monkeypatch.setattr(compiler, "_MOST_KEPT_HITS", most)
     compiled = compile_query(snapshot, query, check_hits=True)
     assert matching_pmids(snapshot, compiled).tolist() == expected
     assert (compiled.remember is None) == (len(expected) <= most) and len(expected) > 5
@@ -65,7 +65,7 @@ def test_a_costly_query_finds_the_same_in_pieces(snapshot, monkeypatch, shape, m
 
 def test_terms_too_large_for_the_cache_still_run(snapshot, monkeypatch):
     expected = count(Library(snapshot.folder.path).snapshot(), "t*r[ti] OR c*r[ti]")
-    monkeypatch.setattr(compile, "_CACHE_BYTES", 2**20)
+    monkeypatch.setattr(compiler, "_CACHE_BYTES", 2**20)
     built, build = [], Leaves.build
     monkeypatch.setattr(Leaves, "build", lambda self, term: built.append(term.text) or build(self, term))
     for _ in range(2):
