@@ -7,6 +7,7 @@ met before goes through the full rules in Python, so those rules are still writt
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -80,6 +81,12 @@ def feature_rows(records: Sequence[Record], stream: Stream, *, with_qualifiers: 
     keys = list(map(_PIECE_KEYS.__getitem__, pieces.tobytes().split(bytes([_END]))[:-1]))
     key_starts = offsets_of(np.fromiter(map(len, keys), np.int64, len(keys)) // 8)
     return FeatureRows(*_expand(row_starts, numbers, key_starts, np.frombuffer(b"".join(keys), np.uint64)))
+
+
+def distinct_feature_rows(records: Sequence[Record], stream: Stream) -> FeatureRows:
+    offsets, keys = feature_rows(records, stream)
+    rows = [np.unique(keys[start:end]) for start, end in pairwise(offsets.tolist())]
+    return FeatureRows(offsets_of([len(row) for row in rows]), np.concatenate([keys[:0], *rows]))
 
 
 @njit(cache=True, nogil=True)

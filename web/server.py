@@ -40,7 +40,6 @@ def run_server(
         if open_browser:
             Thread(target=webbrowser.open, args=[address], name="browser", daemon=True).start()
         sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-        gc.set_threshold(50_000)  # at the default, every third ranking waits for a full collection
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         server.run([listener])
 

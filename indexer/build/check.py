@@ -133,7 +133,7 @@ def _disagreements(snapshot: Snapshot) -> Iterator[str]:
                 yield f"the feature counts of {path} are wrong"
     sample = snapshot.sample(_SAMPLED_RECORDS)
     for stream in Stream:
-        offsets, keys = snapshot.features(stream, sample)
+        offsets, keys = snapshot.stored_features(stream, sample)
         for row, record in enumerate(snapshot.records(sample)):
             if set(keys[offsets[row] : offsets[row + 1]].tolist()) != named_features(record, stream).keys():
                 yield f"the {stream} stream does not hold the features of PMID {record.pmid}"

@@ -9,7 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
+from indexer.bulk_features import distinct_feature_rows
 from indexer.documents.searcher import Searcher
 from indexer.errors import RebuildNeededError
 from indexer.features import Keys, Stream
@@ -34,6 +36,7 @@ _PAGE_OF_RECORDS = 100  # so few are read without waiting for a turn
 MEMO_BYTES = 224 << 20
 _LOCAL_MEMO_BYTES = 96 << 20  # for each snapshot with local records
 _LOOK_UP_COST = 16  # of finding a PMID in a segment, in rows passed over
+_EXTRACTING_COST = 5_000  # of taking the features from a record's text, likewise
 
 
 class Snapshot:
@@ -177,6 +180,19 @@ class Snapshot:
     def features(self, stream: Stream, pmids: PmidsLike) -> FeatureRows:
         """One row for each PMID, in no order within the row; empty where the snapshot lacks the record."""
         pmids = pmid_array(pmids)
+        if stream is Stream.DEFAULT:
+            return self.stored_features(stream, pmids)
+
+        def read() -> FeatureRows:
+            if len(pmids) * _EXTRACTING_COST > self.size:
+                return self.stored_features(stream, pmids)
+            records = {record.pmid: record for record in self.records(pmids)}
+            return distinct_feature_rows([records.get(pmid, Record(0)) for pmid in pmids.tolist()], stream)
+
+        # MScanner's stream gives up a row only in a pass, and keywords ask for the rows that training did.
+        return self.cached(("features", xxh3_128_digest(pmids.tobytes())), read)
+
+    def stored_features(self, stream: Stream, pmids: Pmids) -> FeatureRows:
         found = [(s.files.streams[stream], positions, rows) for s, positions, rows in self.find(pmids)]
         if stream is Stream.MSCANNER:
             found = map_in_threads(lambda each: (with_rare_by_row(each[0], each[2]), *each[1:]), found)

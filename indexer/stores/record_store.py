@@ -63,7 +63,8 @@ class RecordStore:
             **arrays,
             **{column: np.broadcast_to(arrays[column], len(self.pmids)) for column in _OFTEN_CONSTANT},
         }
-        self._dictionaries: dict[int, zstandard.ZstdCompressionDict] = {}
+        # Each is a copy, and all of PubMed's would take 400 MB.
+        self._last_dictionary: tuple[int, zstandard.ZstdCompressionDict | None] = -1, None
         self._last_read: tuple[int, list[bytes]] = 0, []  # a frame's first row, and its lines
 
     def __len__(self) -> int:
@@ -125,8 +126,11 @@ class RecordStore:
                 yield _Frame(compressors[dictionary].compress(text), end - start, dictionary)
 
     def dictionary(self, number: int) -> bytes:
-        offsets = self.columns["dictionary_offsets"]
-        return self.columns["dictionaries"][offsets[number] : offsets[number + 1]].tobytes()
+        return self._mapped_dictionary(number).tobytes()
+
+    def _mapped_dictionary(self, number: int) -> Any:
+        start, end = self.columns["dictionary_offsets"][number : number + 2].tolist()
+        return self.columns["dictionaries"][start:end]
 
     def _frame(self, number: int) -> NDArray[np.uint8]:
         start, end = self.columns["frame_offsets"][number : number + 2].tolist()
@@ -153,9 +157,11 @@ class RecordStore:
 
     def _decompressor(self, dictionary: int) -> zstandard.ZstdDecompressor:
         """One is not safe to share between threads, and a new one costs little."""
-        if dictionary not in self._dictionaries:
-            self._dictionaries[dictionary] = zstandard.ZstdCompressionDict(self.dictionary(dictionary))
-        return zstandard.ZstdDecompressor(self._dictionaries[dictionary])
+        number, loaded = self._last_dictionary
+        if number != dictionary:
+            loaded = zstandard.ZstdCompressionDict(self._mapped_dictionary(dictionary))
+            self._last_dictionary = dictionary, loaded
+        return zstandard.ZstdDecompressor(loaded)
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:

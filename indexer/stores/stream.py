@@ -103,7 +103,7 @@ def unpack_bits(bits: Bits, rows: int) -> NDArray[np.bool_]:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def has_bit(bits: Bits, row: int) -> int:
+def has_bit(bits: Bits, row: int | np.int64) -> int:
     return (bits[row >> 3] >> (row & 7)) & 1
 
 

@@ -9,7 +9,7 @@ from indexer.stores.stream import DENSE_SKIP, Counts, Narrow, StreamSegment, nar
 
 
 def with_rare_by_row(segment: StreamSegment, rows: Rows) -> StreamSegment:
-    """The segment, with the rare features of at least these rows. Where it has none by row, it takes a pass."""
+    """The segment, with at least these rows' rare features. If it has none by row, that takes a pass."""
     if len(segment.row_rare_starts):
         return segment
     wanted = np.zeros(segment.rows, np.uint8)

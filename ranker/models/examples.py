@@ -3,17 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.bulk_features import feature_rows
+from indexer.bulk_features import distinct_feature_rows, feature_rows
 from indexer.features import Stream
 from indexer.pmids import Pmids
 from indexer.records.record import Record, Section
 from indexer.snapshot.snapshot import Snapshot
-from indexer.stores.record_store import offsets_of
 from indexer.stores.stream import FeatureRows
 
 _LONGEST_TITLE = 300  # characters
@@ -39,9 +37,7 @@ class ExampleSet:
         return FeatureRows(offsets, np.concatenate((rows.keys, texts.keys)))
 
     def text_features(self, stream: Stream) -> FeatureRows:
-        offsets, keys = feature_rows(self.texts, stream)
-        rows = [np.unique(keys[start:end]) for start, end in pairwise(offsets.tolist())]
-        return FeatureRows(offsets_of([len(row) for row in rows]), np.concatenate([keys[:0], *rows]))
+        return distinct_feature_rows(self.texts, stream)
 
 
 def text_record(text: str) -> Record:

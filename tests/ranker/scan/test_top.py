@@ -48,6 +48,15 @@ def test_the_stream_holds_each_records_features(real, stream):
     assert set(distinct[counts >= 0.001 * len(pmids)]) <= set(snapshot.census(stream).frequent_keys(0.001))
 
 
+def test_a_few_rows_come_from_the_text_and_are_the_same(real):
+    snapshot, pmids, _ = real
+    few = np.array([pmids[-1], 7, pmids[0], pmids[-1]], np.uint32)
+    stored, read = snapshot.stored_features(Stream.MSCANNER, few), snapshot.features(Stream.MSCANNER, few)
+    assert read.offsets.tolist() == stored.offsets.tolist() and read.offsets[1] == read.offsets[2] > 0
+    rows = np.split(stored.keys, stored.offsets[1:-1])
+    assert read.keys.tolist() == [key for row in rows for key in sorted(row.tolist())]
+
+
 @pytest.mark.parametrize("count", [1, 10, 2_000])
 @pytest.mark.parametrize("stream", Stream)
 def test_real_models_rank_as_plain_numpy_does(real, stream, count):
