@@ -7,7 +7,7 @@ folder, through a real server on loopback:
 tasks    One client asks for each task: once for its first use, and then with new queries or examples.
 crowd    Eight clients ask for all the tasks without pause, while a ninth judges.
 update   The command line applies a day's update while two clients search and rank.
-exports  The PMIDs of a sixteenth and of a quarter of the records, in each order.
+exports  The PMIDs of a sixteenth of the records in each order, and of a half in each kind of order.
 
 The synthetic records repeat 50,788 real ones, so every example has near twins, and a rare word is commoner
 than in PubMed. Examples are drawn from the hits of a subject. The files are in the page cache, if they fit.
@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle, islice
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -63,11 +64,9 @@ class Bench:
             sys.exit(f"{answer.url}: {answer.text}")
         return time.perf_counter() - started
 
-    def alone(self, task: Task, repeats: int, most_seconds: float) -> dict[str, Any]:
+    def alone(self, task: Task, repeats: int) -> dict[str, Any]:
         first, cpu_before = self.timed(task), self._cpu_seconds()
-        times = [self.timed(task)]
-        while len(times) < repeats * task.repeats and sum(times) < most_seconds:
-            times.append(self.timed(task))
+        times = [self.timed(task) for _ in range(ceil(repeats * task.repeats))]
         mean_cpu = (self._cpu_seconds() - cpu_before) / len(times)
         return {"first_s": first, **_spread(times), "mean_cpu_s": mean_cpu, "target_s": task.target}
 
@@ -131,12 +130,11 @@ def through_server(library: Library, mirror: SyntheticMirror, options: argparse.
         bench = Bench(users, client, server.pid)
         if "tasks" in options.parts:
             figures["tasks"] = {
-                name: bench.alone(task, options.repeats, options.repeats / 4)
-                for name, task in bench.tasks.items()
+                name: bench.alone(task, options.repeats) for name, task in bench.tasks.items()
             }
             _show("One client", figures["tasks"])
         if "crowd" in options.parts:
-            figures["crowd"] = crowd = bench.crowd(options.repeats)
+            figures["crowd"] = crowd = bench.crowd(3 * options.repeats)
             _show(f"{CLIENTS} clients, in at most {crowd['peak_mb']:,} MB", crowd["tasks"])
         if "update" in options.parts:
             flags = offer_next_day(library, mirror)
@@ -154,7 +152,7 @@ def main() -> None:
         "--repeats",
         type=int,
         default=20,
-        help="requests of most tasks; a task stops after a quarter as many seconds, the crowd after as many",
+        help="requests of most tasks; the crowd goes on for three times as many seconds",
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()

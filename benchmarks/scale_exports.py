@@ -1,4 +1,4 @@
-"""The scale benchmark's exports: each order at two sizes, with memory watched from before the request."""
+"""The scale benchmark's exports, at two sizes, with memory watched from before the request."""
 
 import subprocess
 import time
@@ -15,7 +15,8 @@ from benchmarks.serving import COMMAND, serving
 from indexer.search.hits import Order
 from medsift.library import Library
 
-SHARES = (1 / 16, 1 / 4)  # of the records
+SHARES = (1 / 16, 1 / 2)  # of the records
+KINDS_OF_ORDER = ("", Order.BEST_MATCH, Order.DATE, Order.TITLE)  # journals and authors sort as titles do
 WHOLE_RECORDS = 10_000
 
 
@@ -41,7 +42,9 @@ def measure_exports(library: Library) -> list[dict[str, Any]]:
     """In a server of their own, so that no memory that other work has freed can hide theirs."""
     pmids = library.snapshot().pmids()
     ranges = [f"1:{pmids[int(share * len(pmids)) - 1]}[pmid]" for share in SHARES]
-    queries = [f"(patients[tiab] OR {span}) AND {span}" for span in ranges]  # a word for best match to weigh
+    few, many = [
+        f"(patients[tiab] OR {span}) AND {span}" for span in ranges
+    ]  # a word for best match to weigh
     with serving(library.path) as (address, server), httpx.Client(timeout=None, trust_env=False) as client:
         client.post(f"{address}api/rank", json={"examples": [int(pmids[0])]})  # the server has then warmed up
 
@@ -52,9 +55,10 @@ def measure_exports(library: Library) -> list[dict[str, Any]]:
                     figures = _received(answer.raise_for_status().iter_raw(), started)
             return {"by": "API", "format": options["format"], "order": options["sort"]} | figures | memory
 
-        found = [download(query, format="pmid", sort=order) for query in queries for order in ("", *Order)]
-        found.append(download(queries[0], format="jsonl", sort="date", limit=WHOLE_RECORDS))
-    return found + [_by_command(library, query) for query in queries]
+        found = [download(few, format="pmid", sort=order) for order in ("", *Order)]
+        found += [download(many, format="pmid", sort=order) for order in KINDS_OF_ORDER]
+        found.append(download(few, format="jsonl", sort="date", limit=WHOLE_RECORDS))
+    return [*found, _by_command(library, few)]
 
 
 def _by_command(library: Library, query: str) -> dict[str, Any]:

@@ -13,12 +13,12 @@ from indexer.progress import Progress
 
 TYPICAL_FILE_BYTES = 40_000_000  # for a listing without sizes: the 2026 baseline is 51 GB in 1,334 files
 # From `benchmarks.build`, by the packed size of NLM's own files, with a little to spare.
-INDEX_BYTES_PER_BYTE = 1.62
-INDEX_BYTES_PER_RECORD = 2_000
+INDEX_BYTES_PER_BYTE = 1.45
+INDEX_BYTES_PER_RECORD = 1_850
 BYTES_A_SECOND_PER_WORKER = 1_800_000
 _SCRATCH_BYTES_PER_BYTE = 6  # a parsed file waiting for the writer, and its download
 _REVISIONS = 0.7  # of an update file's entries, at least; they take the place of records that are held
-_MAX_MERGE_BYTES = 4 << 30  # a merge writes its result before its parts are freed
+_MAX_MERGE_BYTES = 10 << 30  # Tantivy's largest merge writes its result before its parts are freed
 _SETTLING_SECONDS = 3  # an earlier rate says more about starting up than about indexing
 
 

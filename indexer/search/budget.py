@@ -27,7 +27,7 @@ class Cost:
     memory: int = 0
     second_wildcard: int = 0  # the most positions of any phrase's second widest word
     postings: int = 0
-    bitsets: int = 0  # that no union can join with others
+    bitsets: int = 0  # that no union can join with others; `bitsets` bounds these
 
     @property
     def work(self) -> int:
