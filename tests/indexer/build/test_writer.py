@@ -10,6 +10,7 @@ from indexer.errors import BusyError, DamagedError, UserError
 from indexer.progress import Cancelled
 from indexer.records.pubmed_xml import read_pubmed_xml
 from indexer.search.hits import matching_pmids
+from indexer.snapshot.folder import FORMAT_VERSION
 from indexer.snapshot.sources import Source, SourceKind
 from medsift.data.index import check, index, reindex
 from medsift.library import Library
@@ -216,7 +217,7 @@ def test_many_small_updates_leave_few_files(tmp_path):
 
 
 def test_a_folder_from_a_newer_release_is_refused_untouched(library):
-    library.folder.pointer.write_text('{"format": 3}')
+    library.folder.pointer.write_text(f'{{"format": {FORMAT_VERSION + 1}}}')
     library.folder.lock.unlink(missing_ok=True)
     before = contents(library.path)
     for use in (Library.snapshot, reindex, check, lambda newer: add(newer, [article(1)])):
