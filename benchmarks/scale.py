@@ -65,10 +65,11 @@ class Bench:
         return time.perf_counter() - started
 
     def alone(self, task: Task, repeats: int) -> dict[str, Any]:
-        first, cpu_before = self.timed(task), self._cpu_seconds()
-        times = [self.timed(task) for _ in range(ceil(repeats * task.repeats))]
-        mean_cpu = (self._cpu_seconds() - cpu_before) / len(times)
-        return {"first_s": first, **_spread(times), "mean_cpu_s": mean_cpu, "target_s": task.target}
+        with peak_memory(self._pid) as memory:
+            first, cpu_before = self.timed(task), self._cpu_seconds()
+            times = [self.timed(task) for _ in range(ceil(repeats * task.repeats))]
+        costs = {"mean_cpu_s": (self._cpu_seconds() - cpu_before) / len(times), "peak_mb": memory["peak_mb"]}
+        return {"first_s": first, **_spread(times), **costs, "target_s": task.target}
 
     def crowd(self, seconds: float) -> dict[str, Any]:
         names = [name for name in self.tasks if name != "Judge"]

@@ -1,7 +1,9 @@
 """Running the application: the listening socket, Uvicorn's settings, and the work that starts beside it."""
 
+import ctypes
 import errno
 import gc
+import platform
 import socket
 import sys
 import time
@@ -17,6 +19,7 @@ from medsift.data.nightly import start_nightly
 from medsift.library import Library
 from medsift.ranking.rank import warm_up
 from web.app import create_app
+from web.pacing import TURNS
 
 MAX_HEADER_BYTES = 2 << 20  # a pasted strategy travels in the address
 WARM_UP_WAIT_SECONDS = 1.5
@@ -25,12 +28,14 @@ WARM_UP_EVERY_SECONDS = 2
 THREAD_SWITCH_SECONDS = 0.0005
 # A ranking makes some 30,000 lists and no cycles. At Python's 700, every third paid for a full collection.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run_server(
     library: Library, host: str, port: int, password: str | None, *, behind_proxy: bool, open_browser: bool
 ) -> None:
     """Serve until interrupted."""
+    _share_heaps()
     with listen(host, port) as listener:
         server = server_for(create_app(library, password, behind_proxy=behind_proxy))
         _warm_up(library)
@@ -69,6 +74,12 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, answers on a kept connection wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _share_heaps() -> None:
+    """glibc gives threads up to eight heaps a core, and each keeps much of what its largest request freed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, TURNS)
 
 
 def _holdings(library: Library) -> str:
