@@ -81,10 +81,19 @@ class ArrayFile:
         table = orjson.loads(encoded)
         self.meta: Any = table["meta"]
         self._hash: str = table["hash"]
+        self._offsets = {name: offset for name, (_, _, offset) in table["arrays"].items()}
         self.arrays: dict[str, NDArray[Any]] = {
             name: np.frombuffer(self._map, dtype, int(np.prod(shape)), offset).reshape(shape)
             for name, (dtype, shape, offset) in table["arrays"].items()
         }
+
+    def prefetch(self, name: str, spans: Iterable[tuple[int, int]]) -> None:
+        """Have the disk fetch these bytes of an array, all at once and without the bytes around them."""
+        if hasattr(mmap, "MADV_WILLNEED"):
+            offset = self._offsets[name]
+            for start, end in spans:
+                page = (offset + start) // mmap.PAGESIZE * mmap.PAGESIZE
+                self._map.madvise(mmap.MADV_WILLNEED, page, offset + end - page)
 
     def verify(self) -> None:
         """Read the whole file. Raises DamagedError if any byte has changed."""

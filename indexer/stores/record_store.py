@@ -176,6 +176,12 @@ class RecordFile(RecordStore):
         self.file = ArrayFile(path)
         super().__init__(self.file.arrays, str(path))
 
+    def _unpacked(self, frames: Rows) -> Iterator[bytes]:
+        # PubMed outgrows the page cache, and a ranking would wait for each of a thousand frames in turn.
+        offsets = self.columns["frame_offsets"]
+        self.file.prefetch("frames", zip(offsets[frames].tolist(), offsets[frames + 1].tolist(), strict=True))
+        return super()._unpacked(frames)
+
     def verify_tables(self) -> None:
         """Each frame has its own checksum, so damage there costs only the reading of its few records."""
         if self.file.meta and self.file.meta["tables"] != _tables_hash(self.file.arrays):
