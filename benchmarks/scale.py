@@ -10,7 +10,8 @@ update   The command line applies a day's update while two clients search and ra
 exports  The PMIDs of a sixteenth of the records in each order, and of a half in each kind of order.
 
 The synthetic records repeat 50,788 real ones, so every example has near twins, and a rare word is commoner
-than in PubMed. Examples are drawn from the hits of a subject. The files are in the page cache, if they fit.
+than in PubMed. Examples are drawn from the hits of a subject. The record files are dropped from the page
+cache before the server starts, and the other files are in it if they fit.
 """
 
 import argparse
@@ -32,7 +33,7 @@ import numpy as np
 import psutil
 
 from benchmarks.common import cache_folder, report, table
-from benchmarks.scale_build import build, linked_copy, offer_next_day, update, with_mesh
+from benchmarks.scale_build import build, linked_copy, offer_next_day, uncache_records, update, with_mesh
 from benchmarks.scale_exports import measure_exports, peak_memory
 from benchmarks.scale_tasks import BROAD, Task, Users
 from benchmarks.serving import serving
@@ -122,7 +123,9 @@ def _show(title: str, rows: dict[str, dict[str, Any]]) -> None:
 
 def through_server(library: Library, mirror: SyntheticMirror, options: argparse.Namespace) -> dict[str, Any]:
     figures: dict[str, Any] = {}
-    users, started = Users(library.snapshot()), time.perf_counter()
+    users = Users(library.snapshot())
+    uncache_records(library)
+    started = time.perf_counter()
     with (
         serving(library.path) as (address, server),
         httpx.Client(base_url=address, timeout=None, trust_env=False) as client,

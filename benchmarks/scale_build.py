@@ -54,6 +54,14 @@ def linked_copy(library: Library, target: Path) -> Library:
     return Library(shutil.copytree(library.path, target, ignore=ignored, copy_function=link_or_copy))
 
 
+def uncache_records(library: Library) -> None:
+    """PubMed's records outgrow the page cache, so no size may be timed with them in it."""
+    if sys.platform == "linux":
+        for path in library.folder.records.glob("*.records"):
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def offer_next_day(library: Library, mirror: SyntheticMirror) -> list[str]:
     """Make its file now. The options keep a build that was stopped inside the baseline from going on."""
     mirror.files_held = min(mirror.baseline_files, len(library.snapshot().sources))
