@@ -15,6 +15,7 @@ from indexer.records.record import LOCAL_IDS
 Pmids: TypeAlias = NDArray[np.uint32]
 PmidsLike: TypeAlias = Iterable[int] | NDArray[np.integer]
 _WRITTEN = re.compile(r"\s*(\d{1,20})(?:\.0)?\s*", re.ASCII)
+_NAMED = 5
 
 
 def pmid_array(pmids: PmidsLike) -> Pmids:
@@ -71,3 +72,9 @@ def _hashes(pmids: Pmids, seed: np.uint64) -> NDArray[np.uint64]:
         z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         hashes[i] = z ^ (z >> np.uint64(31))
     return hashes
+
+
+def some(pmids: Pmids) -> str:
+    """The first few, for a message."""
+    more = f" and {len(pmids) - _NAMED:,} more" if len(pmids) > _NAMED else ""
+    return ", ".join(map(str, pmids[:_NAMED].tolist())) + more

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from indexer.errors import UserError
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
+from indexer.pmids import Pmids, is_member, pmid_set, some
 from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
@@ -155,13 +155,13 @@ def _left_out(texts: int) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class ListedExamples:
-    """What a list of references gives a request."""
+    """What a list of references or a topic gives a request."""
 
     name: str
     relevant: Pmids
     irrelevant: Pmids
     notices: list[str]
-    texts: Sequence[Record] = ()  # references that the index lacks
+    texts: Sequence[Record] = ()  # a topic's texts, and references that the index lacks
     irrelevant_texts: Sequence[Record] = ()
 
 
@@ -202,13 +202,8 @@ def as_texts(snapshot: Snapshot, records: Sequence[Record]) -> list[str]:
 def topic_examples(library: Library, topic: str | int) -> ListedExamples:
     from medsift.topics.examples import judged_examples  # topics rank, and so import this module
 
-    return ListedExamples(**vars(judged_examples(library, topic)), notices=[])
+    return judged_examples(library, topic)
 
 
-def some(pmids: Pmids) -> str:
-    more = f" and {len(pmids) - _NAMED:,} more" if len(pmids) > _NAMED else ""
-    return ", ".join(map(str, pmids[:_NAMED].tolist())) + more
-
-
-def _joined(*parts: PmidsLike) -> Pmids:
-    return pmid_set(np.concatenate([pmid_set(part) for part in parts]))
+def _joined(*parts: Pmids) -> Pmids:
+    return pmid_set(np.concatenate(parts))

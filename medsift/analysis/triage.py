@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from indexer.errors import UserError
-from indexer.pmids import Pmids, is_member, pmid_set
+from indexer.pmids import Pmids, is_member, pmid_set, some
 from indexer.progress import NoProgress, Progress
 from indexer.records.jats import SUFFIXES
 from indexer.search.hits import matching_pmids
 from indexer.snapshot.snapshot import Snapshot
 from medsift.analysis.requests import MAX_TRAINING, MIN_EXAMPLES, TriageRequest
 from medsift.analysis.triage_answer import Decision, TriageAnswer, TriageSettings, describe_group, pooled
-from medsift.examples import gather_examples, some
+from medsift.examples import gather_examples
 from medsift.library import Library
 from medsift.searching.summaries import summarise
 from medsift.tasks import task

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from indexer.errors import NotFoundError
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
+from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set, some
 from indexer.records.record import is_local
 from indexer.search.citations import citing, references
 from indexer.snapshot.snapshot import Snapshot
-from medsift.examples import gather_examples, some, topic_examples
+from medsift.examples import gather_examples, topic_examples
 from medsift.library import Library
 from medsift.ranking.rank import RankedRecord, ranked_records, requested_ranking
 from medsift.ranking.requests import RankRequest

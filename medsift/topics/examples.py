@@ -1,9 +1,8 @@
 """A topic's judgements and texts as examples, for tasks that work on the shared index."""
 
-from dataclasses import dataclass
-
 from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.records.record import MAX_PMID, Record
+from medsift.examples import ListedExamples
 from medsift.library import Library
 from medsift.topics.access import reading_topic
 from medsift.topics.records import own_copies
@@ -12,16 +11,7 @@ from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.view import View
 
 
-@dataclass(frozen=True, kw_only=True)
-class JudgedExamples:
-    name: str
-    relevant: Pmids
-    irrelevant: Pmids
-    texts: list[Record]  # the topic's texts, and its relevant references that the index lacks
-    irrelevant_texts: list[Record]
-
-
-def judged_examples(library: Library, topic: TopicKey, by: str = "") -> JudgedExamples:
+def judged_examples(library: Library, topic: TopicKey, by: str = "") -> ListedExamples:
     snapshot = library.snapshot()
     with reading_topic(library, topic, by, at_length=True) as view:
 
@@ -31,10 +21,11 @@ def judged_examples(library: Library, topic: TopicKey, by: str = "") -> JudgedEx
 
         judged = judgements.examples(view)
         (relevant, references), (irrelevant, rejected) = split(judged.relevant), split(judged.irrelevant)
-        return JudgedExamples(
+        return ListedExamples(
             name="the tray" if view.topic.is_tray else view.topic.name,
             relevant=relevant,
             irrelevant=irrelevant,
+            notices=[],
             texts=text_records(view) + references,
             irrelevant_texts=rejected,
         )

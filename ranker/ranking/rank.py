@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from indexer.errors import UserError
 from indexer.features import FeatureType, Stream
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
+from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set, some
 from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.stream import Bits
@@ -131,11 +131,11 @@ def split_examples(
     if not len(examples) and not has_texts:
         raise UserError("Give at least one relevant example.")
     if len(both := examples[is_member(examples, irrelevant)]):
-        raise UserError(f"Given as both relevant and irrelevant: {_some(both)}.")
+        raise UserError(f"Given as both relevant and irrelevant: {some(both)}.")
     has_example, has_irrelevant = snapshot.contains(examples), snapshot.contains(irrelevant)
     if not has_example.any() and not has_texts:
         raise UserError(
-            f"None of the examples is in the index: {_some(examples)}. `medsift fetch` can add them."
+            f"None of the examples is in the index: {some(examples)}. `medsift fetch` can add them."
         )
     missing = pmid_set(np.concatenate((examples[~has_example], irrelevant[~has_irrelevant])))
     return examples[has_example], irrelevant[has_irrelevant], missing
@@ -163,8 +163,3 @@ def _train(
         # Irrelevant examples are part of its background already.
         return mscanner.train(snapshot, examples, options.types, options.smoothing, dated)
     return first_stage.train(snapshot, examples, irrelevant, options.types)
-
-
-def _some(pmids: Pmids) -> str:
-    more = f" and {len(pmids) - 10:,} more" if len(pmids) > 10 else ""
-    return ", ".join(map(str, pmids[:10].tolist())) + more
