@@ -9,15 +9,9 @@ import pytest
 
 from indexer.errors import BadFileError
 from medsift.references import reading
-from medsift.references.identifiers import NotAPmidError, find_dois, read_pmid
 from medsift.references.readers import workbook
 from medsift.references.reading import read_references
-
-A, B, C = 31988092, 399296, 17170002
-
-
-def read(data, **options):
-    return list(read_references(data, "file", **options).references)
+from tests.support.references import A, B, C, read
 
 
 def identifiers(data):
@@ -33,56 +27,6 @@ def xlsx(**sheets):
             sheet.append(row)
     book.save(file)
     return file.getvalue()
-
-
-@pytest.mark.parametrize(
-    "value",
-    [
-        *(
-            "12345678",
-            " 12345678 ",
-            "12345678.0",
-            "12345678,00",
-            "1.2345678E7",
-            "1,2345678E+07",
-            "12345678.2",
-        ),
-        *("1.234567800000e+07", "12,345,678", "12.345.678", "12 345 678", "12\xa0345\xa0678", "12'345'678"),
-        *("12,345,678.00", "PMID: 12345678", "pmid12345678", '="12345678"', "'12345678", "12345678[pmid]"),
-        *("PUBMED 12345678,EMBASE 643589775", "https://pubmed.ncbi.nlm.nih.gov/12345678/", "012345678"),
-    ],
-)
-def test_spellings_of_a_pmid(value):
-    assert read_pmid(value) == 12345678
-
-
-@pytest.mark.parametrize(
-    "value",
-    [
-        *("WOS:000282053100002", "CN-00778158", "rayyan-42924189", "PMC7026692", "L2029880245", "-5", "3.5"),
-        *("EMBASE 643589775", "2021-94054-001", "1234567890", "1.23E+07", "1.234567E7", "1E+07", "9" * 5000),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_other_numbers_are_not_pmids(value):
-    with pytest.raises(NotAPmidError):
-        read_pmid(value)
-
-
-@pytest.mark.parametrize(
-    ("text", "doi"),
-    [
-        ("doi: 10.1000/abc.", "10.1000/abc"),
-        ("(https://doi.org/10.1016/S0140-6736(20)30183-5).", "10.1016/S0140-6736(20)30183-5"),
-        ("http://dx.doi.org/10.1000%2Fa%3Cb%3E", "10.1000/a<b>"),
-        ("10.1002/(SICI)1(199)1:1<1::AID-A>3.0.CO;2-#", "10.1002/(SICI)1(199)1:1<1::AID-A>3.0.CO;2-#"),
-        ("10.1000/j.ﬁeld–2020\u200b.1", "10.1000/j.field-2020.1"),
-        ("10.1000/1&lt;9::AID&amp;gt;3", "10.1000/1<9::AID>3"),
-        ("https://publisher.example/doi/10.1000/abc/full?from=feed", "10.1000/abc"),
-    ],
-)
-def test_dois_lose_what_surrounds_them(text, doi):
-    assert find_dois(text) == [doi]
 
 
 @pytest.mark.parametrize(
@@ -371,52 +315,6 @@ def test_latex_in_a_title_is_read_as_text():
     assert reference.paper.title == "DNA in Über-β cells: 5% & more"
 
 
-@pytest.mark.parametrize(
-    ("heading", "cells", "labels"),
-    [
-        ("judgement", "relevant Irrelevant MAYBE seen", "relevant irrelevant maybe seen"),
-        ("included", "1.0 0.0 NA", "relevant irrelevant None"),
-        ("included", "1 0 -1", "relevant irrelevant None"),
-        ("decision", "keep drop I E", "relevant irrelevant relevant irrelevant"),
-        ("label", "1 -1", "relevant irrelevant"),
-        ("label", "1 0 -1", "relevant None None"),
-        ("label", "1 2", "None None"),
-        ("Excluded?", "yes no", "irrelevant relevant"),
-        ("decision", "include exlcude", "relevant None"),
-    ],
-)
-def test_labels(heading, cells, labels):
-    rows = "".join(f"{A + n},{cell}\n" for n, cell in enumerate(cells.split()))
-    found = read_references(f"pmid,{heading}\n{rows}", "file")
-    assert [str(reference.label) for reference in found.references] == labels.split()
-    assert bool(found.notices) == ("None" in labels and "NA" not in cells)
-
-
-def test_choosing_the_label_column():
-    text = f"pmid,label,Ann's view,notes,tags\n{A},1,no,Too small,size; design"
-    [reference] = read(text, label_column="ann's view")
-    assert (reference.label, reference.note, reference.tags) == (
-        "irrelevant",
-        "Too small",
-        ("size", "design"),
-    )
-    with pytest.raises(BadFileError, match=r"no column 'Bob'\. Its columns are 'pmid', 'label'"):
-        read(text, label_column="Bob")
-
-
-def test_labels_of_screening_tools():
-    notes = [
-        "ASReview_irrelevant\nN1  - medsift judgement: relevant",
-        'RAYYAN-INCLUSION: {"A"=>"Included", "B"=>"Excluded"}',
-        'RAYYAN-INCLUSION: {"A"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: wrong drug,too small',
-    ]
-    assert [(r.label, r.tags) for r in read("".join(f"TY  - JOUR\nN1  - {n}\nER  - \n" for n in notes))] == [
-        ("irrelevant", ()),
-        ("maybe", ()),
-        ("irrelevant", ("wrong drug", "too small")),
-    ]
-
-
 def test_workbooks():
     rows = [["My review"], [], [None, "PMID", "include"], [None, A, True], [], [None, float(B), False]]
     found = read_references(xlsx(About=[["Made in 2024"]], Papers=rows), "file")
@@ -535,21 +433,6 @@ def test_other_programs_layouts_give_one_entry_for_each_paper(text):
     assert identifiers(text) == [A, B]
 
 
-@pytest.mark.parametrize(
-    ("heading", "first", "second", "labels"),
-    [
-        ("Status", "Included", "Excluded", ["relevant", "irrelevant"]),
-        ("Reviewer decision", "Include", "Exclude - wrong population", ["relevant", "irrelevant"]),
-        ("Code", "I", "E", ["relevant", "irrelevant"]),
-        ("Include?", "✓", "✗", ["relevant", "irrelevant"]),
-        ("Open access", "yes", "no", [None, None]),
-        ("Culture", "positive", "negative", [None, None]),
-    ],
-)
-def test_decisions_are_labels_under_any_heading(heading, first, second, labels):
-    assert [r.label for r in read(f"PMID,{heading}\n{A},{first}\n{B},{second}")] == labels
-
-
 def test_columns_that_were_not_read_are_named():
     two_judges = read_references(f"PMID,Ann,Bo\n{A},include,exclude", "file")
     assert "'Ann' and 'Bo'" in two_judges.notices[0]
@@ -559,12 +442,6 @@ def test_columns_that_were_not_read_are_named():
 def test_an_abstract_loses_nlms_markup():
     text = 'TY  - JOUR\nAB  - <AbstractText Label="AIM" NlmCategory="OBJECTIVE">Gout.</AbstractText>\nER  - '
     assert read(text)[0].paper.abstract == "Gout."
-
-
-def test_a_status_that_is_no_decision_leaves_only_its_own_row_unlabelled():
-    found = read_references(f"PMID,Status\n{A},Pending\n{B},Included\n{C},Excluded", "file")
-    assert [r.label for r in found.references] == [None, "relevant", "irrelevant"]
-    assert "'pending'" in found.notices[0]
 
 
 def test_the_year_of_a_search_is_no_pmid():

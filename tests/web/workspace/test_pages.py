@@ -9,18 +9,14 @@ import pytest
 from lxml import html
 
 from indexer.errors import NotFoundError
-from indexer.records.record import LOCAL_IDS, Record
 from indexer.search.hits import matching_pmids
 from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
-from medsift.searching.show import detail
 from medsift.topics.judging import judge, judged_pmids
 from medsift.workspace import example_sets
 from tests.support.browser import client_for
 from tests.support.records import article, library_of
-from web.marks import marked, with_code
-from web.templating import environment, short_number
 
 ATTACK = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>"
 
@@ -411,35 +407,6 @@ def test_a_record_shows_its_references_citers_substances_grants_and_data_banks(t
     cites, cited_by = open_html(client, page.xpath("//details/@hx-get")[0]).xpath("//section")
     assert (cites.xpath(".//li/a/@href"), cites.xpath(".//input/@value")) == (["/records/1"], ["77"])
     assert listed(open_html(client, cited_by.xpath(".//a/@href")[0])) == [3]
-
-
-def test_a_topics_own_record_shows_no_pmid_and_no_link_to_pubmed():
-    macros, record = (
-        environment.get_template("records.html").module,
-        detail(Record(LOCAL_IDS.start, title="Own")),
-    )
-    shown = macros.byline(record) + macros.record_body(record)
-    assert str(LOCAL_IDS.start) not in shown
-    assert "pubmed.ncbi" not in shown
-
-
-def test_marks_escape_their_text_and_never_overlap():
-    assert (
-        marked("a<b & c", [(2, 5, "for"), (0, 3)]) == '<mark>a&lt;b</mark><mark class="for"> &amp;</mark> c'
-    )
-
-
-def test_commands_in_messages_become_code():
-    assert with_code("<b> `medsift <x>`") == "&lt;b&gt; <code>medsift &lt;x&gt;</code>"
-
-
-def test_short_numbers():
-    assert [short_number(n) for n in (9_999, 10_400, 999_600, 38_240_000)] == [
-        "9,999",
-        "10k",
-        "1.0M",
-        "38.2M",
-    ]
 
 
 def test_another_account_reads_neither_the_tray_nor_a_stored_ranking_nor_a_preview(library):

@@ -7,15 +7,9 @@ from indexer.errors import UserError
 from medsift.cli.main import main
 from medsift.data.scope import scope_with_text_words
 from medsift.data.update_plan import plan_update
-from medsift.library import Library
 from tests.support.mesh import write_descriptors
 from tests.support.nlm_server import ERROR_PAGE
 from tests.support.records import article
-
-
-@pytest.fixture
-def library(tmp_path):
-    return Library(tmp_path / "data")
 
 
 @pytest.fixture

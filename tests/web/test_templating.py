@@ -1,0 +1,35 @@
+"""The macros and filters that all pages use."""
+
+from indexer.records.record import LOCAL_IDS, Record
+from medsift.searching.show import detail
+from web.marks import marked, with_code
+from web.templating import environment, short_number
+
+
+def test_a_topics_own_record_shows_no_pmid_and_no_link_to_pubmed():
+    macros, record = (
+        environment.get_template("records.html").module,
+        detail(Record(LOCAL_IDS.start, title="Own")),
+    )
+    shown = macros.byline(record) + macros.record_body(record)
+    assert str(LOCAL_IDS.start) not in shown
+    assert "pubmed.ncbi" not in shown
+
+
+def test_marks_escape_their_text_and_never_overlap():
+    assert (
+        marked("a<b & c", [(2, 5, "for"), (0, 3)]) == '<mark>a&lt;b</mark><mark class="for"> &amp;</mark> c'
+    )
+
+
+def test_commands_in_messages_become_code():
+    assert with_code("<b> `medsift <x>`") == "&lt;b&gt; <code>medsift &lt;x&gt;</code>"
+
+
+def test_short_numbers():
+    assert [short_number(n) for n in (9_999, 10_400, 999_600, 38_240_000)] == [
+        "9,999",
+        "10k",
+        "1.0M",
+        "38.2M",
+    ]
