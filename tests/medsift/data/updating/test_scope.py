@@ -10,6 +10,7 @@ from medsift.data.update_plan import plan_update
 from tests.support.mesh import write_descriptors
 from tests.support.nlm_server import ERROR_PAGE
 from tests.support.records import article
+from tests.support.updates import arrivals, pmids
 
 
 @pytest.fixture
@@ -21,14 +22,6 @@ def site(nlm):
     nlm.add("updatefiles", "26n0003", [article(30, "Asthma"), article(31, "Gout")])
     write_descriptors(nlm.root / "mesh/desc2026.xml")
     return nlm
-
-
-def pmids(library):
-    return library.snapshot().pmids().tolist()
-
-
-def arrivals(library, since=0):
-    return library.snapshot().arrivals(since).tolist()
 
 
 def test_a_scope_is_remembered_stated_and_followed_into_the_next_year(site, library, capsys):
