@@ -70,7 +70,10 @@ def _fixed(problem: str, fix: str, replacement: str | None) -> Callable[[re.Matc
 
 
 _SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
-    (rf"(?<=[\w)\"*$?])\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})", _fields),
+    (
+        rf"\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})",
+        _fields,
+    ),
     (rf"(?<=[\w)'\"*]):{_FIELD}(?:,{_FIELD}){{0,9}}{_TERM_ENDS}", _fields),
     (
         r"\b(?P<operator>or|and)/(?P<lines>[0-9]{1,3}(?:-[0-9]{1,3})?(?:,[0-9]{1,3}(?:-[0-9]{1,3})?){0,99})\b",
@@ -152,7 +155,7 @@ _OTHERS = {
 }
 _OTHER_PATTERNS = {name: re.compile(sign, re.MULTILINE) for name, sign in _OTHERS.items()}
 _SURELY_OVID = re.compile(
-    rf"(?<=[\w)\"*$?:]) ?\.(?:{'|'.join(CODES)})(?:,[a-z]{{2}})*(?:\.(?!\w)|{_TERM_ENDS})"
+    rf"(?<=[\w)\"*$?:])[ \t]?\.(?:{'|'.join(CODES)})(?:,[a-z]{{2}})*(?:\.(?!\w)|{_TERM_ENDS})"
     rf"|(?<=[\w\"])(?<!\band)/"
     rf"(?:{_TERM_ENDS}|\s+(?:\[|\(?[0-9][0-9,]*\)?\s*$)|[a-z]{{2}}(?:, ?[a-z]{{2}})+\b)"
     r"|(?<=\w)/[a-z]{2} \[(?-i:[A-Z][a-z])|\b(?:or|and)/[0-9]"

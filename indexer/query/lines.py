@@ -15,6 +15,7 @@ from indexer.query.parser import depth_of, parse_line, too_deep
 from indexer.query.pasted import Pasted, PastedLine
 from indexer.query.printer import to_text
 from indexer.query.sidebar import read_filters
+from indexer.query.spacing import SingleSpaced
 from indexer.query.tree import NOWHERE, Boolean, Node, Operator, Span, Term, joined, walk
 
 History: TypeAlias = Mapping[int, str] | Sequence[str]
@@ -69,13 +70,14 @@ def expand(text: str, history: History = (), syntax: Syntax = "auto") -> str:
 
 
 def _parse(text: str, history: "_History", syntax: Syntax = "auto") -> ParsedQuery:
+    if len(text) > limits.MAX_CHARACTERS:
+        problem = f"The query is longer than the limit of {limits.MAX_CHARACTERS:,} characters"
+        raise QueryError(problem, text, NOWHERE, "Split it into several searches.")
+    spaced = SingleSpaced(plain_punctuation(text))
     try:
-        if len(text) > limits.MAX_CHARACTERS:
-            problem = f"The query is longer than the limit of {limits.MAX_CHARACTERS:,} characters"
-            raise Mistake(problem, NOWHERE, "Split it into several searches.")
-        return _Block(text, history, syntax).read()
+        return _Block(text, spaced, history, syntax).read()
     except Mistake as mistake:
-        raise mistake.within(text) from None
+        raise spaced.mistake(mistake).within(text) from None
 
 
 class _History:
@@ -122,8 +124,8 @@ def _placed(node: Node, span: Span) -> Node:
 
 
 class _Block:
-    def __init__(self, text: str, history: _History, syntax: Syntax) -> None:
-        plain = plain_punctuation(text)
+    def __init__(self, text: str, spaced: SingleSpaced, history: _History, syntax: Syntax) -> None:
+        self._spaced, plain = spaced, spaced.text
         refuse_other_databases(plain)
         self._is_ovid = syntax == "ovid" or (syntax == "auto" and is_ovid(plain))
         self._pasted = Pasted(plain, history.searches, self._is_ovid)
@@ -139,16 +141,21 @@ class _Block:
         self._history_terms = 0
 
     def read(self) -> ParsedQuery:
+        spaced = self._spaced
         for pasted in self._pasted.lines:
             try:
                 self._lines[pasted.number] = self._line(pasted)
             except Mistake as mistake:
-                raise mistake.within(self._typed, pasted.number if self._numbers else None) from None
+                number = pasted.number if self._numbers else None
+                raise spaced.mistake(mistake).within(self._typed, number) from None
         self._notice_unused_lines()
-        lines = tuple(self._lines.values())
+        lines = tuple(
+            replace(line, tree=spaced.tree(line.tree), span=spaced.span(line.span))
+            for line in self._lines.values()
+        )
         syntax: Syntax = "ovid" if self._is_ovid else "pubmed"
         parsed = ParsedQuery(self._typed, lines[-1].tree, lines, (), bool(self._numbers), syntax)
-        return replace(parsed, notices=tuple(parsed.placed(self._notices)))
+        return replace(parsed, notices=tuple(parsed.placed(map(spaced.notice, self._notices))))
 
     def _line(self, pasted: PastedLine) -> Line:
         self._current, self._needs[pasted.number], span = pasted.number, set(), pasted.span
@@ -157,7 +164,8 @@ class _Block:
         else:
             self._refuse_shorthand(span)
             tree = parse_line(self._text, span, self._resolve, self._notices)
-        text = (self._text if self._pasted.is_table else self._typed)[span.start : span.end]
+        is_table = self._pasted.is_table
+        text = self._text[slice(*span)] if is_table else self._typed[slice(*self._spaced.span(span))]
         if pasted.filters:
             tree = joined(Operator.AND, [tree, *read_filters(self._text, pasted.filters)], span)
             text += f" Filters: {self._text[slice(*pasted.filters)]}"

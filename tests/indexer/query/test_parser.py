@@ -232,5 +232,5 @@ def test_quotes_count_only_where_they_change_the_meaning():
 
 
 def test_brackets_that_end_a_phrase_never_print_as_a_tag():
-    tree = parse("“  not  [all]” \n3. 12345678\n/therapy").tree
+    tree = parse('"not\r\n[all]"').tree
     assert parse(to_text(tree)).tree == tree
