@@ -5,7 +5,9 @@ real frequencies. Features that the real records hold only once give their share
 Rows have no topics, so the best scores stand out less than in real text and the scan can skip less.
 A year of daily updates then adds, revises and deletes rows, and the product's compaction tidies up.
 
-Only the rows that `snapshot.sample` can pick as examples have their text stored.
+Only the rows that `snapshot.sample` can pick as examples have their text stored. That text holds the words
+of both streams, so where MScanner reads its examples from it, they have about twice the features of their
+rows. Some counts then fall below zero, and numpy may warn. A real record's text and row agree.
 """
 
 import shutil
