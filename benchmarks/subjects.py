@@ -4,7 +4,9 @@ A *title subject* is the records with a word in their title. The examples are up
 NLM files, and at most half of the file's. The first table gives the share of each file's other records in the
 top 500. The best 10 stand for the best 8,000 of all PubMed, so it also gives the share of them that have the
 word anywhere in their text, from those examples and from 5 and from 30 recent ones; and the shares that are
-recent and that have an abstract, beside those of the records to be found.
+recent and that have an abstract, beside those of the records to be found. The words that were not used in
+development are: anemia anesthesia cataract cholesterol cirrhosis collagen dialysis fracture glaucoma malaria
+psoriasis schizophrenia sleep smoking.
 
 A *MeSH subject* is the 1970s records with a heading. All these headings are removed from the records, and the
 second table gives the average precision in the top 1,000 of that file.
