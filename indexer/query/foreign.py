@@ -70,10 +70,7 @@ def _fixed(problem: str, fix: str, replacement: str | None) -> Callable[[re.Matc
 
 
 _SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
-    (
-        rf"\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})",
-        _fields,
-    ),
+    (rf"\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})", _fields),
     (rf"(?<=[\w)'\"*]):{_FIELD}(?:,{_FIELD}){{0,9}}{_TERM_ENDS}", _fields),
     (
         r"\b(?P<operator>or|and)/(?P<lines>[0-9]{1,3}(?:-[0-9]{1,3})?(?:,[0-9]{1,3}(?:-[0-9]{1,3})?){0,99})\b",
