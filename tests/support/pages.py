@@ -15,7 +15,3 @@ def listed(page):
 
 def text_of(page, path):
     return " ".join(page.xpath(f"string({path})").split())
-
-
-def pmids_of(answer):
-    return [result.pmid for result in answer.results]

@@ -93,3 +93,7 @@ def library_of(folder, articles):
     library = Library(folder)
     add(library, articles)
     return library
+
+
+def pmids_of(answer):
+    return [result.pmid for result in answer.results]

@@ -12,6 +12,7 @@ from medsift.library import Library
 from medsift.ranking.rank import explain, rank, run_ranking, warm_up
 from ranker.scan import shapes
 from tests.support.browser import client_for
+from tests.support.records import pmids_of
 
 ABSENT = 999_999_999
 
@@ -21,15 +22,11 @@ def examples(small_library):
     return matching_pmids(small_library.snapshot(), "covid[ti]")[:5].tolist()
 
 
-def pmids(answer):
-    return [result.pmid for result in answer.results]
-
-
 @pytest.mark.parametrize("model", ["default", "mscanner"])
 def test_examples_are_never_returned_and_absent_ones_are_listed(small_library, examples, model):
     answer = rank(small_library, [*examples[:3], ABSENT], irrelevant=examples[3:], model=model, limit=None)
     assert answer.missing == [ABSENT]
-    assert sorted(pmids(answer) + examples) == small_library.snapshot().pmids().tolist()
+    assert sorted(pmids_of(answer) + examples) == small_library.snapshot().pmids().tolist()
     assert [result.rank for result in answer.results[:3]] == [1, 2, 3]
 
 
@@ -38,7 +35,9 @@ def test_a_ranking_keeps_within_a_query_outside_another_and_within_dates(small_l
     snapshot = small_library.snapshot()
     hits = matching_pmids(snapshot, "patients[tiab] NOT cancer[tiab]")
     expected = hits[snapshot.dates(hits) < 2000_00_00].tolist()
-    assert sorted(pmids(rank(small_library, examples, exclude=expected[:1], **options))) == expected[1:] != []
+    assert (
+        sorted(pmids_of(rank(small_library, examples, exclude=expected[:1], **options))) == expected[1:] != []
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,7 +63,7 @@ def test_bad_input_gets_a_message(small_library, examples, options, message):
 
 
 def test_an_explanation_is_that_of_the_stage_that_placed_the_record(small_library, examples):
-    best, *_, worst = pmids(rank(small_library, examples, limit=None))
+    best, *_, worst = pmids_of(rank(small_library, examples, limit=None))
     first_stage = {r.pmid: r.score for r in rank(small_library, examples, second_stage=False).results}
     explained = explain(small_library, best, examples)
     assert (explained.stage, explained.first_stage_score) == (2, first_stage[best])

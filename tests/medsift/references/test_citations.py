@@ -7,7 +7,7 @@ from indexer.errors import UserError
 from medsift.cli.references import app
 from medsift.references.citations import citations, record_citations
 from tests.support.browser import client_for
-from tests.support.records import article, library_of
+from tests.support.records import article, library_of, pmids_of
 
 
 def citing(pmid, title, *cited):
@@ -35,13 +35,9 @@ def papers(tmp_path_factory):
     )
 
 
-def pmids(answer):
-    return [result.pmid for result in answer.results]
-
-
 def test_both_directions_are_ranked_and_what_is_lacking_is_said(papers):
-    assert pmids(citations(papers, [10, 11], direction="backward")) == [2, 1]
-    assert pmids(citations(papers, [10, 11], direction="forward")) == [20, 21]
+    assert pmids_of(citations(papers, [10, 11], direction="backward")) == [2, 1]
+    assert pmids_of(citations(papers, [10, 11], direction="forward")) == [20, 21]
     answer = citations(papers, [10, 11])
     assert {(r.pmid, r.cited_by, r.cites) for r in answer.results} == {
         (1, 1, 0),
@@ -55,13 +51,13 @@ def test_both_directions_are_ranked_and_what_is_lacking_is_said(papers):
 
 def test_a_limit_is_reported_and_irrelevant_examples_are_not_found_again(papers):
     answer = citations(papers, [10, 11], irrelevant=[21], limit=2)
-    assert (sorted(pmids(answer)), answer.count) == ([2, 20], 3)
+    assert (sorted(pmids_of(answer)), answer.count) == ([2, 20], 3)
     assert "first 2 of 3" in answer.notices[-1]
 
 
 def test_an_example_that_the_index_lacks_can_still_be_cited(papers):
     answer = citations(papers, [98])
-    assert (pmids(answer), answer.missing) == ([20], [98])
+    assert (pmids_of(answer), answer.missing) == ([20], [98])
 
 
 def test_no_citations_and_no_examples(papers):

@@ -5,15 +5,12 @@ from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
 from medsift.topics.judging import judge
-
-
-def pmids(answer):
-    return [hit.pmid for hit in answer.results]
+from tests.support.records import pmids_of
 
 
 def test_a_page_of_hits_with_their_matches(small_library):
     answer = search(small_library, "tumour[ti]  OR cancers", limit=5, offset=5)
-    assert pmids(answer) == search_pmids(small_library, answer.details).pmids[5:10].tolist()
+    assert pmids_of(answer) == search_pmids(small_library, answer.details).pmids[5:10].tolist()
     assert [hit.rank for hit in answer.results] == [6, 7, 8, 9, 10]
     marked = {hit.title[a:b].lower() for hit in answer.results for a, b in hit.title_matches}
     marked |= {hit.snippet[a:b].lower() for hit in answer.results for a, b in hit.snippet_matches}
@@ -31,11 +28,15 @@ def test_each_line_has_its_count_and_a_history_gives_the_same_hits(small_library
 
 def test_examples_reorder_the_hits_and_lose_none(small_library):
     plain = search(small_library, "cancer", limit=None)
-    example = pmids(plain)[-1]
+    example = pmids_of(plain)[-1]
     answer = search(small_library, "cancer", limit=None, examples=[example, 7])
     ranked = rank(small_library, [example], query="cancer", limit=None)
-    assert pmids(answer) == [example, *pmids(ranked)]
-    assert (sorted(pmids(answer)), answer.count, answer.missing) == (sorted(pmids(plain)), plain.count, [7])
+    assert pmids_of(answer) == [example, *pmids_of(ranked)]
+    assert (sorted(pmids_of(answer)), answer.count, answer.missing) == (
+        sorted(pmids_of(plain)),
+        plain.count,
+        [7],
+    )
     assert search(small_library, "zzzzqq", examples=[example]).results == []
 
 
@@ -59,12 +60,12 @@ def test_an_empty_folder_says_how_to_get_records(tmp_path):
 
 
 def test_a_topic_orders_the_hits_and_its_rejects_come_last(library):
-    first, *_, last = pmids(search(library, "cancer", limit=None))
+    first, *_, last = pmids_of(search(library, "cancer", limit=None))
     judge(library, "tray", [last], "relevant")
     judge(library, "tray", [first], "irrelevant")
-    ordered = pmids(search(library, "cancer", topic="tray", limit=None))
+    ordered = pmids_of(search(library, "cancer", topic="tray", limit=None))
     assert (ordered[0], ordered[-1]) == (last, first)
-    assert ordered == pmids(search(library, "cancer", examples=[last], irrelevant=[first], limit=None))
+    assert ordered == pmids_of(search(library, "cancer", examples=[last], irrelevant=[first], limit=None))
 
 
 def test_no_examples_may_be_written_as_none(small_library):

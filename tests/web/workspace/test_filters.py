@@ -10,8 +10,8 @@ from medsift.ranking.rank import rank
 from medsift.searching.search import search_pmids
 from medsift.topics.judging import judge
 from tests.support.browser import client_for
-from tests.support.pages import listed, open_html, pmids_of, text_of
-from tests.support.records import article, library_of
+from tests.support.pages import listed, open_html, text_of
+from tests.support.records import article, library_of, pmids_of
 
 
 @pytest.mark.parametrize("view", [{"q": "cancer OR rats"}, {"limit": 200}])

@@ -11,7 +11,8 @@ from medsift.searching.search import search_pmids
 from medsift.topics.judging import judge, judged_pmids
 from medsift.workspace import example_sets
 from tests.support.browser import client_for
-from tests.support.pages import listed, open_html, pmids_of
+from tests.support.pages import listed, open_html
+from tests.support.records import pmids_of
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
 from medsift.workspace import example_sets
 from tests.support.browser import client_for
-from tests.support.pages import listed, open_html, pmids_of, text_of
+from tests.support.pages import listed, open_html, text_of
+from tests.support.records import pmids_of
 
 
 @pytest.mark.parametrize("sort", ["best_match", "date", "journal", "first_author", "title"])

@@ -8,7 +8,8 @@ from lxml import html
 from medsift.ranking.rank import rank
 from medsift.topics.judging import judge, judged_pmids
 from tests.support.browser import client_for
-from tests.support.pages import listed, open_html, pmids_of, text_of
+from tests.support.pages import listed, open_html, text_of
+from tests.support.records import pmids_of
 
 
 def test_open_in_pubmed_gives_the_part_of_the_tray_on_screen(library, examples):
