@@ -106,3 +106,10 @@ def open_page(chromium):
 
         yield open_page
     assert faults == []
+
+
+def ready(locator):
+    """Playwright can act on a new page before its deferred scripts have run, and then nothing happens."""
+    locator.first.wait_for()
+    locator.page.wait_for_load_state()
+    return locator

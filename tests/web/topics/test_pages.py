@@ -10,7 +10,7 @@ from medsift.topics.saved_runs import save_run
 from medsift.topics.settings import change_settings
 from medsift.topics.store import database
 from medsift.topics.store.database import TopicsFile
-from tests.support.browser import client_for
+from tests.support.browser import client_for, ready
 from tests.support.records import add, article
 from tests.support.topics import GOUT, asthma_article, labels, outside_paper, ris
 
@@ -18,7 +18,7 @@ IMPORTED = {101: "relevant", 102: "relevant"}
 
 
 def current(page):
-    return int(page.locator("[data-records] > .current").get_attribute("data-pmid"))
+    return int(ready(page.locator("[data-records] > .current")).get_attribute("data-pmid"))
 
 
 def press(page, keys):

@@ -11,13 +11,14 @@ from medsift.topics.managing import get_topic
 from medsift.topics.progress import topic_progress
 from medsift.topics.settings import change_settings
 from medsift.topics.texts import list_texts
+from tests.support.browser import ready
 from tests.support.records import add, article
 from tests.support.topics import ASTHMA, GOUT, asthma_article, import_papers, outside_paper, queue, ris
 from tests.web.topics.test_pages import press, wait_until_saved
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+    return ready(page.get_by_role("button", name=name, exact=True))
 
 
 def test_two_screeners_take_a_review_from_its_files_to_its_diagram(subjects, open_page):
@@ -34,7 +35,7 @@ def test_two_screeners_take_a_review_from_its_files_to_its_diagram(subjects, ope
     button(page, "Start the review").click()
 
     files = {"embase.ris": (1, 2, 3), "scopus.ris": (3, 4)}
-    page.get_by_label("A file of references").set_input_files(
+    ready(page.get_by_label("A file of references")).set_input_files(
         [
             {"name": name, "mimeType": "text/plain", "buffer": ris(*map(outside_paper, numbers)).encode()}
             for name, numbers in files.items()
