@@ -1,4 +1,5 @@
 import tarfile
+import threading
 from datetime import date
 from pathlib import Path
 
@@ -127,13 +128,20 @@ def test_a_damaged_folder_is_checked_and_rebuilt_on_the_page(site, library, open
     expect(coverage).to_contain_text("The whole baseline of 2026.")
 
 
-def test_the_first_run_gets_the_sample(library, open_page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("reloads", [False, True])
+def test_the_first_run_gets_the_sample(library, open_page, tmp_path, monkeypatch, reloads):
     files = [write_xml(tmp_path / name, [article(n)]) for n, name in enumerate(demo.DEMO_FILE_SHA256, 1)]
-    monkeypatch.setattr(demo, "demo_files", lambda: files)
+    downloaded = threading.Event()
+    monkeypatch.setattr(demo, "demo_files", lambda: downloaded.wait(60) and files)
     page = open_page(library)
     page.goto("/")
     page.get_by_role("button", name="Try the sample").click()
+    expect(page.get_by_role("region", name="Progress")).to_be_visible()
+    downloaded.set()
     expect(page.get_by_text("The sample is ready, with 2 records.")).to_be_visible()
+    if reloads:
+        page.reload()
+        expect(page.get_by_role("region", name="Coverage")).to_be_visible()
     page.get_by_role("link", name="Start searching").click()
     expect(page.get_by_text("A sample of 2 records")).to_be_visible()
 
