@@ -1,5 +1,6 @@
 """What the benchmarks share: real data, indexes that are kept between runs, and the output format."""
 
+import hashlib
 import os
 import platform
 import sys
@@ -14,13 +15,17 @@ import psutil
 
 from indexer.documents.schema import SCHEMA_VERSION
 from indexer.features import FEATURES_VERSION
+from indexer.mesh import loaded_files
 from indexer.threads import CORES
 from medsift.cli.common import progress_bar
 from medsift.data.demo import demo_files
 from medsift.data.index import index
+from medsift.data.mesh import load_mesh
 from medsift.library import Library
 
 SHARED = Path(__file__).parents[2] / "shared"
+PLAIN_WORDS = 1  # the version of the features that has no labelled names
+HALVES = ("tuning", "held out")
 CACHE = Path(
     os.environ.get("MEDSIFT_BENCHMARK_CACHE") or platformdirs.user_cache_path("medsift") / "benchmarks"
 )
@@ -64,6 +69,17 @@ def review_library() -> Library:
     return cached_library("reviews", [*nlm_files(), shared_data("reviews/records.xml.gz")])
 
 
+def pool_library() -> Library:
+    """The review benchmark's records, with MeSH loaded."""
+    return with_mesh(cached_library("pool", [*nlm_files(), shared_data("reviews/records.xml.gz")]))
+
+
+def with_mesh(library: Library) -> Library:
+    if not loaded_files(library.path):
+        load_mesh(library, [shared_data(f"mesh/{kind}.xml.gz") for kind in ("descriptors", "supplementary")])
+    return library
+
+
 def pk_library() -> Library:
     return cached_library("pk", [shared_data("pk/records.xml.gz")])
 
@@ -80,6 +96,11 @@ def review_labels() -> dict[str, dict[int, bool]]:
         topic, pmid, relevant = line.split("\t")
         labels.setdefault(topic, {})[int(pmid)] = relevant == "1"
     return labels
+
+
+def half_of(name: object) -> str:
+    """One of `HALVES`, by a hash. Constants are chosen on the first, and the second tests them."""
+    return HALVES[hashlib.sha256(str(name).encode()).digest()[0] % 2]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

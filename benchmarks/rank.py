@@ -61,7 +61,7 @@ def median_seconds(work: Callable[[], object]) -> float:
 
 def first_stage(snapshot: Snapshot, examples: Pmids, model: ModelName) -> Ranking:
     ranking = rank(snapshot, examples, options=RankOptions(model, LIMIT, second_stage=False))
-    keywords(snapshot, ranking.model, examples)
+    keywords(snapshot, ranking.model)
     return ranking
 
 

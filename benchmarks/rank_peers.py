@@ -16,7 +16,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from indexer.features import FeatureType, Stream, key_types
+from indexer.features import NO_ABSTRACT_KEY, FeatureType, Stream, key_types
 from indexer.pmids import Pmids, is_member
 from indexer.snapshot.segment import Segment
 from indexer.snapshot.snapshot import Snapshot
@@ -81,6 +81,7 @@ class _Slice:
         matrix = sparse.csr_array((ones, columns, offsets.astype(np.int32)), (len(rows), len(self._keys)))
         self._lengths = np.diff(offsets)
         self._has_mesh = matrix @ (key_types(self._keys) == FeatureType.MESH) > 0
+        self._is_bare = matrix @ (self._keys == NO_ABSTRACT_KEY) > 0
         self._summer, self._pmids = peer.prepare(matrix), segment.store.pmids[rows]
 
     def work(self, task: Task, limit: int) -> Callable[[], tuple[NDArray[np.float64], Pmids]]:
@@ -89,9 +90,9 @@ class _Slice:
         sum_rows = self._summer(to_fixed(weights.of(self._keys)).astype(np.float32))
         factors = np.ones(len(self._pmids))
         if weights.by_length:
-            factors = np.where(self._has_mesh, 1, weights.without_mesh) / np.sqrt(
-                self._lengths + LENGTH_PIVOT
-            )
+            lifts = np.where(self._has_mesh, 1, weights.without_mesh)
+            lifts *= np.where(self._is_bare, weights.without_abstract, 1)
+            factors = lifts / np.sqrt(self._lengths + LENGTH_PIVOT)
         quick_factors, cut = factors.astype(np.float32), max(len(self._pmids) - limit, 0)
 
         def best() -> tuple[NDArray[np.float64], Pmids]:

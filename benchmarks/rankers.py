@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from benchmarks.common import PLAIN_WORDS
 from indexer.bulk_features import feature_rows
 from indexer.features import FeatureType, Keys, Stream, key_types, union_keys
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
@@ -50,7 +51,7 @@ class Centroid:
 
     def __init__(self, snapshot: Snapshot, pmids: Pmids) -> None:
         self._pmids = pmids
-        offsets, keys = feature_rows(list(snapshot.records(pmids)), Stream.DEFAULT)
+        offsets, keys = feature_rows(list(snapshot.records(pmids)), Stream.DEFAULT, version=PLAIN_WORDS)
         self._keys = union_keys(keys[key_types(keys) != FeatureType.TITLE])
         self._tfidf = TfidfTransformer(sublinear_tf=True)
         self._rows = self._tfidf.fit_transform(self._counts(offsets, keys))
@@ -61,7 +62,9 @@ class Centroid:
     ) -> Pmids:
         centre = self._rows[is_member(self._pmids, pmid_set(examples))].sum(axis=0)
         if texts:
-            centre += self._tfidf.transform(self._counts(*feature_rows(texts, Stream.DEFAULT))).sum(axis=0)
+            centre += self._tfidf.transform(
+                self._counts(*feature_rows(texts, Stream.DEFAULT, version=PLAIN_WORDS))
+            ).sum(axis=0)
         used = np.flatnonzero(centre := np.asarray(centre).ravel())
         order = np.argsort(-(self._columns[:, used] @ centre[used]), kind="stable")
         return without(self._pmids[order], [*examples, *exclude])[:DEPTH]

@@ -18,7 +18,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from benchmarks.common import cache_folder, demo_library
+from benchmarks.common import PLAIN_WORDS, cache_folder, demo_library
 from indexer.build.compaction import FULL_ROWS
 from indexer.build.draft import Draft
 from indexer.features import FeatureType, Keys, Stream, feature_key, named_features
@@ -77,7 +77,7 @@ def _vocabularies() -> dict[FeatureType, _Vocabulary]:
     for row, record in enumerate(snapshot.records(snapshot.pmids())):
         kinds = []
         for stream in Stream:
-            for kind, name in named_features(record, stream).values():
+            for kind, name in named_features(record, stream, version=PLAIN_WORDS).values():
                 seen[kind][name] += 1
                 kinds.append(kind)
         lengths[:, row] = np.bincount(kinds, minlength=len(FeatureType))

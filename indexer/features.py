@@ -5,7 +5,7 @@ segments with no shared vocabulary, and the vocabulary never freezes.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
@@ -14,11 +14,14 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from indexer.arrays import without_repeats
+from indexer.concepts.labels import labelled_names
 from indexer.records.record import Record
 from indexer.stop_words import STOP_WORDS
 from indexer.text import words
 
-FEATURES_VERSION = 1  # raise it with any change to what this module extracts
+FEATURES_VERSION = 2  # raise it with any change to what this module extracts
+# A stream keeps the version that it was built with, until a reindex.
+FIRST_WITH_LABELS = 2  # and with the mark NO_ABSTRACT
 TYPE_COUNT = 8
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -56,6 +59,11 @@ class Feature(NamedTuple):
 
 def feature_key(kind: int, name: str) -> int:
     return xxh3_64_intdigest(name.encode(), kind) & -TYPE_COUNT | kind
+
+
+# The scan learns a row's shape from this mark. It has a type that the default model never weighs.
+NO_ABSTRACT = Feature(FeatureType.M, "no abstract")
+NO_ABSTRACT_KEY = feature_key(*NO_ABSTRACT)
 
 
 def key_types(keys: Keys) -> NDArray[np.uint8]:
@@ -96,11 +104,12 @@ SPLITTERS: dict[int, Callable[[str], list[str]]] = {
     FeatureType.TITLE: default_words,
     FeatureType.W: mscanner_words,
 }
+WORD_TYPES = (FeatureType.WORD, FeatureType.TITLE)
 Sources: TypeAlias = tuple[tuple[FeatureType, list[str]], ...]
 _WORD, _TITLE, _MESH, _W, _M, _Q, _I, _A = FeatureType
 
 
-def feature_sources(record: Record, stream: Stream, *, with_qualifiers: bool = False) -> Sources:
+def feature_sources(record: Record, stream: Stream, with_qualifiers: bool, version: int) -> Sources:
     """For each type, its names, or the passages that its splitter cuts into names.
 
     The default model's second stage reads MeSH qualifiers too, which its stream does not hold.
@@ -108,11 +117,13 @@ def feature_sources(record: Record, stream: Stream, *, with_qualifiers: bool = F
     title = record.title or record.vernacular_title
     headings = [heading.name for heading in record.mesh]
     if stream == "default":
-        sources = (
+        sources: Sources = (
             (_WORD, [title, record.abstract_body, *record.keywords]),
             (_TITLE, [title]),
             (_MESH, headings),
         )
+        if version >= FIRST_WITH_LABELS and not record.has_abstract:
+            sources += ((NO_ABSTRACT.type, [NO_ABSTRACT.name]),)
         return (*sources, (_Q, _qualifiers(record))) if with_qualifiers else sources
     return (
         (_W, [title, record.abstract_body]),
@@ -127,14 +138,16 @@ def _qualifiers(record: Record) -> list[str]:
     return [qualifier.name for heading in record.mesh for qualifier in heading.qualifiers]
 
 
-def named_features(record: Record, stream: Stream, *, with_qualifiers: bool = False) -> dict[int, Feature]:
-    """The record's features by key."""
-    return {
-        feature_key(kind, name): Feature(kind, name)
-        for kind, source in feature_sources(record, stream, with_qualifiers=with_qualifiers)
-        for name in feature_names_in(kind, source)
-    }
-
-
-def feature_names_in(kind: FeatureType, source: list[str]) -> Iterable[str]:
-    return dict.fromkeys(SPLITTERS[kind](" ".join(source)) if kind in SPLITTERS else filter(None, source))
+def named_features(
+    record: Record, stream: Stream, *, with_qualifiers: bool = False, version: int = FEATURES_VERSION
+) -> dict[int, Feature]:
+    """The record's features by key. A labelled name goes by the record's own spelling of it."""
+    found: dict[int, Feature] = {}
+    for kind, source in feature_sources(record, stream, with_qualifiers, version):
+        text = "\n".join(source)
+        for name in dict.fromkeys(SPLITTERS[kind](text) if kind in SPLITTERS else filter(None, source)):
+            found[feature_key(kind, name)] = Feature(kind, name)
+        if kind in WORD_TYPES and version >= FIRST_WITH_LABELS:
+            for label in labelled_names(text):
+                found.setdefault(feature_key(kind, label.name), Feature(kind, label.written))
+    return found

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from itertools import accumulate
 from typing import Any
 
 _GREEK = dict(
@@ -13,12 +14,16 @@ _GREEK = dict(
         strict=True,
     )
 )
+GREEK_LETTERS = frozenset(_GREEK.values())
 # Latin letters that Unicode does not decompose.
 _LATIN = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i", "þ": "th", "ħ": "h"}
 _PLAIN = _GREEK | _LATIN | {"\N{SOFT HYPHEN}": ""}
-_ASCII_WORDS = bytes(ord(chr(code).lower() if chr(code).isalnum() else " ") for code in range(128)) * 2
-_WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = bytes(ord(chr(code).lower() if chr(code).isalnum() else " ") for code in range(128))
+_ASCII_WORDS += bytes(range(128, 256))
+_NO_WORD = re.compile(r"[\W_]")
 _PATTERN = re.compile(r"(?:[^\W_]|\*)+")
+# A word as it is written, with its accents and soft hyphens.
+_WRITTEN_WORD = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*)")
 _STARS = re.compile(r"\*{2,}")
 
 
@@ -44,8 +49,13 @@ def _plain_run(error: Any) -> tuple[bytes, int]:
     return plain.encode(errors="surrogatepass"), error.end
 
 
+def _words_of_run(error: Any) -> tuple[bytes, int]:
+    return _NO_WORD.sub(" ", error.object[error.start : error.end].translate(_SPELLINGS)).encode(), error.end
+
+
 # The ASCII codec finds the few other characters of an abstract ten times faster than a pattern does.
 codecs.register_error("medsift-fold", _plain_run)
+codecs.register_error("medsift-words", _words_of_run)
 
 
 def fold(text: str) -> str:
@@ -57,9 +67,14 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits in `text`."""
-    if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(fold(text))
+    return text.encode("ascii", "medsift-words").translate(_ASCII_WORDS).decode().split()
+
+
+def located_words(text: str) -> tuple[list[str], list[int]]:
+    """The folded words, and their bounds: word n runs from `bounds[2 * n]` to `bounds[2 * n + 1]`."""
+    parts = _WRITTEN_WORD.split(text)  # separators and words in turn
+    folded = fold("\n".join(parts[1::2])).split("\n") if len(parts) > 1 else []
+    return folded, list(accumulate(map(len, parts)))
 
 
 def patterns(text: str) -> list[str]:

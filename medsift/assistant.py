@@ -43,10 +43,16 @@ class _Tools:
         offset: Offset = 0,
         sort: Literal["best_match", "date"] = "best_match",
     ) -> Answer:
-        """Search by keywords, MeSH, authors or dates. For a question or an abstract, use `rank` instead."""
+        """Search by keywords, MeSH, authors, dates or a question. For an abstract, use `rank` instead."""
         found = medsift.search(self._library, query, limit=limit, offset=offset, order=sort)
         notices = [notice.message for notice in found.notices[:MOST_LISTED]]
-        return {"count": found.count, "results": _briefly(found.results), "notices": notices}
+        return {
+            "count": found.count,
+            "results": _briefly(found.results),
+            "closest_that_are_no_hits": _briefly(found.closest),
+            "did_you_mean": found.suggestion,
+            "notices": notices,
+        }
 
     def rank(
         self,
@@ -68,7 +74,8 @@ class _Tools:
         )
         return {
             "results": _briefly(ranking.results[offset:]),
-            "keywords": list(dict.fromkeys(keyword.term for keyword in ranking.keywords))[:MOST_LISTED],
+            "keywords": [keyword.term for keyword in ranking.keywords[:MOST_LISTED]],
+            "themes": [theme.name for theme in ranking.themes],
             "examples_not_in_the_index": ranking.missing[:MOST_LISTED],
         }
 

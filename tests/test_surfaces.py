@@ -37,6 +37,7 @@ RANKING = {
     "feature_types": "word,title",
     "second_stage": False,
     "limit": 7,
+    "theme": 1,
     "min_score": 0.001,
     "from_date": "1977",
     "to_date": "2021-06",

@@ -135,7 +135,8 @@ def _disagreements(snapshot: Snapshot) -> Iterator[str]:
     for stream in Stream:
         offsets, keys = snapshot.stored_features(stream, sample)
         for row, record in enumerate(snapshot.records(sample)):
-            if set(keys[offsets[row] : offsets[row + 1]].tolist()) != named_features(record, stream).keys():
+            named = named_features(record, stream, version=snapshot.features_version)
+            if set(keys[offsets[row] : offsets[row + 1]].tolist()) != named.keys():
                 yield f"the {stream} stream does not hold the features of PMID {record.pmid}"
                 break
 

@@ -73,7 +73,7 @@ class Batch:
     last_revised: int = 0
 
 
-def parse_file(folder: Path, path: Path, scope: ScopeFilter | None = None) -> Batch:
+def parse_file(folder: Path, path: Path, features_version: int, scope: ScopeFilter | None = None) -> Batch:
     batch = Batch()
     reported = time.monotonic()
 
@@ -99,7 +99,7 @@ def parse_file(folder: Path, path: Path, scope: ScopeFilter | None = None) -> Ba
             yield entry
 
     kept = scope.matching(records(), batch.unmatched) if scope else records()
-    batch.parts = write_parts(folder, kept, batch.trimmed)
+    batch.parts = write_parts(folder, kept, batch.trimmed, features_version)
     return batch
 
 
@@ -110,18 +110,23 @@ def bytes_parsed(folder: Path) -> int:
         return 0
 
 
-def rebuild_rows(folder: Path, records_file: Path, rows: Rows) -> Batch:
+def rebuild_rows(folder: Path, records_file: Path, rows: Rows, features_version: int) -> Batch:
     store = RecordFile(records_file)
-    return Batch(write_parts(folder, map(store.read, rows.tolist()), set()))
+    return Batch(write_parts(folder, map(store.read, rows.tolist()), set(), features_version))
 
 
-def write_parts(folder: Path, records: Iterable[Record], trimmed: set[int]) -> list[Part]:
+def write_parts(
+    folder: Path, records: Iterable[Record], trimmed: set[int], features_version: int
+) -> list[Part]:
     """The PMIDs of records that had to be shortened go into `trimmed`."""
     records = iter(records)
-    return [_write_part(Part(folder, new_name()), chain([first], records), trimmed) for first in records]
+    return [
+        _write_part(Part(folder, new_name()), chain([first], records), trimmed, features_version)
+        for first in records
+    ]
 
 
-def _write_part(part: Part, records: Iterator[Record], trimmed: set[int]) -> Part:
+def _write_part(part: Part, records: Iterator[Record], trimmed: set[int], features_version: int) -> Part:
     encoded: list[bytes] = []
     columns: list[Columns] = []
     features: dict[Stream, list[FeatureRows]] = {stream: [] for stream in Stream}
@@ -130,7 +135,7 @@ def _write_part(part: Part, records: Iterator[Record], trimmed: set[int]) -> Par
             columns.append(record_columns(group))
             documents.writelines([document(record) + b"\n" for record in group])
             for stream, rows in features.items():
-                rows.append(feature_rows(group, stream))
+                rows.append(feature_rows(group, stream, version=features_version))
     write_records(
         part.records,
         encoded,

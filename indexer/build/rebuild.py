@@ -74,7 +74,7 @@ def carry_over(
     done: int = 0,
 ) -> None:
     """The draft holds the first `done` of these rows, and none of the other PMIDs."""
-    jobs = list(_jobs(stored, done))
+    jobs = list(_jobs(stored, done, draft.state.header.features_version))
     with closing(run_in_order(jobs, folder.scratch, progress, sum(job.size for job in jobs))) as finished:
         for job in finished:
             store, rows, live = job.subject
@@ -91,11 +91,13 @@ def carry_over(
             on_added()
 
 
-def _jobs(stored: Sequence[StoredRows], done: int) -> Iterator[PartJob[StoredRows]]:
+def _jobs(stored: Sequence[StoredRows], done: int, features_version: int) -> Iterator[PartJob[StoredRows]]:
     for store, rows, live in stored:
         bytes_per_row = len(store.columns["frames"]) // len(store)
         for start in range(max(done, 0), len(rows), PART_RECORDS):
             piece = StoredRows(store, rows[start : start + PART_RECORDS], live[start : start + PART_RECORDS])
-            work = partial(rebuild_rows, records_file=store.file.path, rows=piece.rows)
+            work = partial(
+                rebuild_rows, records_file=store.file.path, rows=piece.rows, features_version=features_version
+            )
             yield PartJob(piece, "Rebuilding", len(piece.rows) * bytes_per_row, work)
         done -= len(rows)

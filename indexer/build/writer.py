@@ -20,8 +20,10 @@ from indexer.build.rebuild import StoredRows, carry_over, kept_rows, last_state_
 from indexer.build.scope import ScopeFilter
 from indexer.build.workers import PartJob, run_in_order
 from indexer.damage import ADVICE
+from indexer.documents.schema import SCHEMA_VERSION
 from indexer.durable import sweep_unfinished
 from indexer.errors import BadFileError, BusyError, DamagedError, RebuildNeededError, UserError
+from indexer.features import FEATURES_VERSION
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
 from indexer.progress import NoProgress, Progress
 from indexer.snapshot.folder import DataFolder, Editions
@@ -110,7 +112,7 @@ class Writer:
         news_kinds = {SourceKind.UPDATE, SourceKind.LOCAL} if draft.state.size else {SourceKind.UPDATE}
         seen = {(source.number, source.digest) for source in self.applied}
 
-        scope = draft.state.header.scope
+        scope, version = draft.state.header.scope, draft.state.header.features_version
         added = self._added_by_user() if scope else pmid_set(())
 
         def scope_filter(source: Source) -> ScopeFilter | None:
@@ -126,7 +128,9 @@ class Writer:
                         on_committed(source, report)
                 else:
                     seen.add(identity)
-                    work = partial(parse_file, path=source.path, scope=scope_filter(source))
+                    work = partial(
+                        parse_file, path=source.path, features_version=version, scope=scope_filter(source)
+                    )
                     yield PartJob((source, identity[1]), source.label, source.path.stat().st_size, work)
 
         total = sum(s.path.stat().st_size for s in sources) if isinstance(sources, Sequence) else None
@@ -203,7 +207,9 @@ class Writer:
         self._close_draft()
         editions, source = last_state_file(self.folder)
         stored, state = kept_rows(source), source.without_segments()
-        label = f"rebuild of {state.header.edition}-{state.header.generation}"
+        # With the versions, so that a rebuild that another release began starts again.
+        versions = f"{FEATURES_VERSION}.{SCHEMA_VERSION}"
+        label = f"rebuild of {state.header.edition}-{state.header.generation} as {versions}"
         if not (editions.rebuilt and self._resume(editions.rebuilt, label, "")):
             self._draft = Draft.create(self.folder, label)
         draft = self._open_draft()

@@ -132,7 +132,7 @@ def _citation_keys(record: Record) -> list[str]:
 
 def _flag_keys(record: Record) -> list[str]:
     keys = ["status:" + common_key(record.status), "flag:pubstatus" + common_key(record.publication_status)]
-    if record.sections or record.other_abstracts:
+    if record.has_abstract:
         keys.append("flag:hasabstract")
     if record.sections and any(section.label for section in record.sections):
         keys.append("flag:hasstructuredabstract")

@@ -77,7 +77,7 @@ class Searcher:
     """No record is in two of its indexes. Those of local records are built when they are first needed."""
 
     def __init__(self, shared: IndexView, local: Sequence[Callable[[], IndexView]] = ()) -> None:
-        self.shared, self._local = shared, local
+        self.shared, self._local, self.has_local = shared, local, bool(local)
 
     def with_index(self, local: Callable[[], IndexView]) -> "Searcher":
         return Searcher(self.shared, (*self._local, local))

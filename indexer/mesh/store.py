@@ -95,6 +95,16 @@ class MeshTable:
         found = self._concepts("JOIN term USING (ui) WHERE term.key = ? ORDER BY ui", key)
         return [concept for concept in found if concept.key == key] or found
 
+    def look_ahead(self, key: str, other_key: str) -> tuple[str | None, bool]:
+        """The concept that has a term with either key, and whether a longer term starts with the first."""
+        [(ui, goes_on)] = self._rows(
+            "SELECT (SELECT ui FROM term WHERE key IN (?1, ?2) ORDER BY key != ?1, NOT preferred, ui), "
+            "EXISTS (SELECT 1 FROM term WHERE key > ?1 || '_' AND key < ?1 || '`')",
+            key,
+            other_key,
+        )
+        return ui, bool(goes_on)
+
     def entry_terms(self, ui: str) -> list[str]:
         return [text for (text,) in self._rows("SELECT text FROM term WHERE ui = ? AND NOT preferred", ui)]
 

@@ -3,8 +3,10 @@
 import re
 from difflib import get_close_matches
 
+from indexer.concepts.variants import variants
 from indexer.query import adjacency
 from indexer.query.dates import date_range, in_pubmed_form
+from indexer.query.english import STOP_WORDS
 from indexer.query.filters import FILTER_NAMES, FLAGS, filter_key
 from indexer.query.limits import MAX_WORD_LENGTH, MAX_WORDS_IN_TERM
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
@@ -48,6 +50,8 @@ def make_term(text: str, tag: Tag, quoted: bool, span: Span, notices: list[Notic
         return Term(doi[1], tag.name or "aid", span=span)
     if not tag.name and _PMCID.fullmatch(text):
         return Term(text, "aid", span=span)
+    if (not tag.name or tag.name in TEXT_TAGS) and (read := _with_variant(text, tag, quoted, span, notices)):
+        return read
     if not quoted and tag.name in QUOTES_MATTER and tag.distance is None:
         text = " ".join(map(_without_syntax, text.split(" "))).rstrip("/ ")
         if not tag.name and _NEEDS_TAG.search(text):
@@ -65,6 +69,38 @@ def pattern_term(pattern: adjacency.Pattern, tag: Tag, span: Span) -> Node:
     text = adjacency.written(pattern)
     is_plain = isinstance(pattern, adjacency.Phrase) and not re.search("[?#]", text)
     return Term(text, tag.name, True, span=span, ovid=not is_plain)
+
+
+def _with_variant(text: str, tag: Tag, quoted: bool, span: Span, notices: list[Notice]) -> Node | None:
+    """An allele's star is no wildcard, and authors often leave out the `p.` of a variant."""
+    is_phrase = bool(tag.name) or quoted
+    found = [v for v in variants(text) if v.has_star or (not is_phrase and text[v.start + 1] == ".")]
+    if not found or len(patterns(text)) > MAX_WORDS_IN_TERM:
+        return None
+    parts, done = [], 0
+    for variant in found:
+        typed, own = text[variant.start : variant.end], variant.spellings[0]
+        if variant.has_star:
+            message = f'{typed} was read as an allele. PubMed takes * for a wildcard, so write "{own}" there.'
+        else:
+            others = " OR ".join(f'"{spelling}"' for spelling in variant.spellings)
+            message = f"{typed} was read as a variant, in all its usual spellings. In PubMed, write {others}."
+        notices.append(Notice(NoticeKind.REINTERPRETED, message, *span))
+        parts += [[text[done : variant.start]], list(variant.spellings)]
+        done = variant.end
+    parts.append([text[done:]])
+    if is_phrase:
+        return make_term("".join(choices[0] for choices in parts), tag, quoted, span, notices)
+    operands = [
+        joined(
+            Operator.OR,
+            [make_term(each.strip(" ,;-/"), tag, bool(n % 2), span, notices) for each in choices],
+            span,
+        )
+        for n, choices in enumerate(parts)
+        if n % 2 or not STOP_WORDS.issuperset(patterns(choices[0]))
+    ]
+    return joined(Operator.AND, operands, span)
 
 
 def _pmids(text: str, span: Span) -> list[str]:

@@ -13,6 +13,8 @@ from indexer.query.foreign import refuse_ovid
 from indexer.query.lexer import SOFT_OPERATORS, Token, TokenKind, tokenise
 from indexer.query.limits import MAX_DEPTH
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
+from indexer.query.prose import is_prose
+from indexer.query.sentences import read_sentence
 from indexer.query.tags import DATE_TAGS, TEXT_TAGS, Tag, read_tag
 from indexer.query.tree import EVERYTHING, Boolean, Node, Operator, Span, joined, map_terms
 from indexer.text import patterns, words
@@ -32,7 +34,7 @@ def parse_line(text: str, span: Span, resolve: Resolver, notices: list[Notice]) 
     if pmids := _PMID_LIST.fullmatch(text, *span):
         return make_term(pmids[1], Tag("pmid"), False, Span(pmids.start(1), span.end), notices)
     refuse_ovid(text, span)
-    return _Parser(text, tokenise(text, span), resolve, notices).line()
+    return _Parser(text, tokenise(text, span), resolve, notices, is_prose(text[slice(*span)])).line()
 
 
 def too_deep(span: Span) -> Mistake:
@@ -52,8 +54,10 @@ def mixed_operators(first: Operator, second: Operator, span: Span) -> list[Notic
 
 
 class _Parser:
-    def __init__(self, text: str, tokens: list[Token], resolve: Resolver, notices: list[Notice]) -> None:
-        self._text, self._resolve, self._notices = text, resolve, notices
+    def __init__(
+        self, text: str, tokens: list[Token], resolve: Resolver, notices: list[Notice], is_prose: bool
+    ) -> None:
+        self._text, self._resolve, self._notices, self._is_prose = text, resolve, notices, is_prose
         self._tokens = self._without_stray_punctuation(tokens)
         self._next = 0
         self._references = 0
@@ -250,6 +254,9 @@ class _Parser:
             tag = read_tag(self._tokens[end].text[1:-1], self._tokens[end].span)
             if tag.name in DATE_TAGS and self._is_subject_before_date(first, end):
                 tag, end = Tag(), end - 1
+        if not tag.name and self._is_prose:
+            self._next = end - (end - 1 > first and self._is_operator_among_words(end - 1, end))
+            return read_sentence(self._tokens[first : self._next], self._notices)
         if not tag.name:
             end = next((n for n in range(first + 1, end) if self._is_operator_among_words(n, end)), end)
         run = self._tokens[first:end]

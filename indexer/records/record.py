@@ -177,6 +177,10 @@ class Record(Struct, omit_defaults=True, gc=False):
         return self.other_abstracts[0].text if self.other_abstracts else ""
 
     @property
+    def has_abstract(self) -> bool:
+        return bool(self.sections or self.other_abstracts)
+
+    @property
     def abstract_body(self) -> str:
         """The abstract without its labels, which say nothing about the subject."""
         return "\n".join([s.text for s in self.sections]) if self.sections else self.abstract

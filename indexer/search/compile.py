@@ -11,7 +11,7 @@ from indexer.pmids import Pmids
 from indexer.query import Boolean, Node, Notice, Operator, ParsedQuery, Term, parse, to_text
 from indexer.query.edit import literal
 from indexer.query.messages import NoticeKind, excerpt
-from indexer.query.tree import terms, walk
+from indexer.query.tree import NOWHERE, terms, walk
 from indexer.search.bitsets import lighten
 from indexer.search.compiler import COSTLY_WORK, AnyQuery, Compiler, is_one_pmid
 from indexer.search.engine import count_hits
@@ -57,7 +57,7 @@ def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = Fal
     compiler.plan([tree], parsed)
     explicit = compiler.explicit(tree)
     lighten(compiler, tree, parsed)
-    report = _Report(compiler, check_hits)
+    report = _Report(compiler, check_hits, tree)
     for term in dict.fromkeys(terms(tree)):
         report.add(term)
     notices = report.notices
@@ -95,8 +95,16 @@ def spelt_out(snapshot: Snapshot, term: Term) -> Node:
 class _Report:
     """The notices and translations of one query."""
 
-    def __init__(self, compiler: Compiler, check_hits: bool) -> None:
+    def __init__(self, compiler: Compiler, check_hits: bool, tree: Node) -> None:
         self._compiler, self._check_hits = compiler, check_hits
+        # The parser gives all the spellings of a variant the place of what was typed.
+        self._spellings = {
+            spelling: node
+            for node in walk(tree)
+            if isinstance(node, Boolean) and node.span != NOWHERE
+            if all(isinstance(o, Term) and o.quoted and o.span == node.span for o in node.operands)
+            for spelling in node.operands
+        }
         self.notices: list[Notice] = []
         self.translations: list[Translation] = []
         self._missing: set[str] = set()
@@ -140,6 +148,10 @@ class _Report:
 
     def _notice_no_hits(self, term: Term, explicit: Node) -> None:
         """Of untagged words, name the very one that no record has."""
+        if variant := self._spellings.get(term):
+            if term == variant.operands[0] and not self._compiler.has_hits(self._compiler.explicit(variant)):
+                self._notice(NoticeKind.NO_HITS, f"{to_text(term)} has no hits, in any spelling.", term)
+            return
         is_many = not term.tag and isinstance(explicit, Boolean) and explicit.operator is Operator.AND
         for part in explicit.operands if is_many and isinstance(explicit, Boolean) else [explicit]:
             if not self._compiler.has_hits(part):

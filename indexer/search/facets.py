@@ -49,7 +49,7 @@ def count_facets(snapshot: Snapshot, query: Query, size: int) -> FacetCounts:
 def _all_counts(snapshot: Snapshot, query: Query, size: int) -> FacetCounts:
     """In two threads, which have about the same work."""
     views = snapshot.searcher.views
-    sizes = dict.fromkeys((TYPE, JOURNAL, *([] if snapshot.needs_rebuild else [SUBSTANCE])), size)
+    sizes = dict.fromkeys((TYPE, JOURNAL, *([] if snapshot.has_first_schema else [SUBSTANCE])), size)
     with ThreadPoolExecutor(1) as pool:  # not the kernels' pool, where a ranking would have to wait
         beside = {MESH: size + _SPARE_HEADINGS, LANGUAGE: size}
         other_half = pool.submit(copy_context().run, _count, views, query, beside)

@@ -4,19 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from indexer.query import Node, Term
 from indexer.query.adjacency import expression, phrases, read_pattern, stem
 from indexer.query.tree import wanted_terms
 from indexer.search.fields import TAG_FIELDS
 from indexer.search.proximity import windows
-from indexer.text import fold, patterns
+from indexer.text import located_words, patterns
 
 SNIPPET_CHARACTERS = 260
 _LEAD_CHARACTERS = 60
-# A word as it is written, with its accents and soft hyphens.
-_WRITTEN_WORD = re.compile(r"([^\W_]+(?:[\u00ad\u0300-\u036f]+[^\W_]*)*)")
 _NAME_TAGS = ("mh", "majr", "nm")
 
 Spans = list[tuple[int, int]]
@@ -41,7 +38,7 @@ class Highlighter:
         if field not in self._fields:
             wanted = [term for term in self._terms if field in TAG_FIELDS.get(term.tag, TAG_FIELDS["tw"])]
             self._fields[field] = _Matcher([sought for term in wanted for sought in _sought(term)])
-        folded, bounds = _located_words(text)
+        folded, bounds = located_words(text)
         merged: Spans = []
         for start, end in sorted(
             (bounds[2 * a], bounds[2 * b + 1]) for a, b in self._fields[field].find(folded)
@@ -84,12 +81,6 @@ def _opening(text: str, match: int) -> int:
     if (stop := text.rfind(". ", max(earliest, 0), match)) >= 0:
         return stop + 2
     return 0 if earliest <= 0 else text.find(" ", earliest, match) + 1 or match
-
-
-def _located_words(text: str) -> tuple[list[str], list[int]]:
-    """The folded words, and their bounds: word n runs from `bounds[2 * n]` to `bounds[2 * n + 1]`."""
-    parts = _WRITTEN_WORD.split(text)  # separators and words in turn
-    return fold("\n".join(parts[1::2])).split("\n"), list(accumulate(map(len, parts)))
 
 
 class _Matcher:

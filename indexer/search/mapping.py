@@ -6,8 +6,9 @@ concept. A concept is always searched as plain words too, so mapping only ever a
 
 from dataclasses import replace
 
+from indexer.concepts.reader import MAX_CONCEPT_WORDS, ConceptReader
 from indexer.documents.searcher import Searcher
-from indexer.mesh import Vocabulary
+from indexer.mesh import MeshKind, Vocabulary
 from indexer.mesh.subheadings import KEYS, subheading_key
 from indexer.query import Node, Operator, Term, parse
 from indexer.query.edit import literal
@@ -20,13 +21,13 @@ from indexer.search.people import name_expressions
 from indexer.search.subjects import Subjects
 from indexer.text import name_key, patterns
 
-MAX_CONCEPT_WORDS = 10
 MAX_NAME_WORDS = 4
 
 
 class Mapper:
     def __init__(self, searcher: Searcher, vocabulary: Vocabulary, subjects: Subjects) -> None:
         self._searcher, self._vocabulary, self._subjects = searcher, vocabulary, subjects
+        self._reader = ConceptReader(vocabulary)
 
     def translate(self, term: Term) -> tuple[Node, list[str]]:
         """The explicit tree for a term, and the stop words that it leaves out."""
@@ -75,16 +76,14 @@ class Mapper:
         pair = self._subjects.split_pair(text)
         if pair and self._subjects.is_heading(pair[0]):
             return [literal(text, "mh")]
-        descriptors, supplementary = self._vocabulary.descriptors, self._vocabulary.supplementary
-        concepts = descriptors.find(text) if descriptors else []
-        named = [literal(concept.name, "pt" if concept.is_publication_type else "mh") for concept in concepts]
-        if not named and supplementary:
-            named = [literal(concept.name, "nm") for concept in supplementary.find(text)]
+        kind, concepts = self._reader.named(text)
+        tag = "nm" if kind is MeshKind.SUPPLEMENTARY else "mh"
+        named = [literal(concept.name, "pt" if concept.is_publication_type else tag) for concept in concepts]
         # The heading's own name finds the records that have no MeSH yet.
         typed = {name_key(text), *forms(name_key(text))}
         synonyms = [_anywhere(term.text) for term in named if name_key(term.text) not in typed]
         named += [literal(concept.name, "pa") for concept in concepts if self._subjects.is_action(concept)]
-        if descriptors and len(text) > 2 and subheading_key(text) in KEYS:
+        if self._vocabulary.descriptors and len(text) > 2 and subheading_key(text) in KEYS:
             named.append(literal(KEYS[subheading_key(text)], "sh"))
         return [*named, *synonyms]
 

@@ -1,8 +1,15 @@
 """What the index knows of the words of titles and abstracts. Counts include lately replaced records."""
 
+from tantivy import Query
+
+from indexer.documents.schema import SCHEMA
+from indexer.pmids import Pmids
+from indexer.search.engine import all_of, any_of, count_hits, one_of
+from indexer.search.fields import TAG_FIELDS
 from indexer.snapshot.snapshot import Snapshot
 
 _FIELDS = ("title", "abstract")
+_MOST_COMPARED = 50_000  # records
 
 
 def word_count(snapshot: Snapshot, word: str) -> int:
@@ -17,3 +24,15 @@ def words_starting(snapshot: Snapshot, start: str, limit: int = 40) -> dict[str,
         for word, count in snapshot.searcher.terms_with_prefix(field, start, limit):
             counts[word] = max(count, counts.get(word, 0))
     return counts
+
+
+def phrase_counts(snapshot: Snapshot, phrase: list[str], among: Pmids, rarest: int) -> tuple[int, int] | None:
+    """How many of `among` have the phrase as `[tiab]` finds it, and how many others do. These are exact.
+
+    None where that would be slow. `rarest` is the number of records with the phrase's rarest word.
+    """
+    if rarest > _MOST_COMPARED or snapshot.searcher.has_local:
+        return None
+    query = any_of([Query.phrase_query(SCHEMA, field, [*phrase]) for field in TAG_FIELDS["tiab"]])
+    inside = count_hits(snapshot.searcher, all_of([one_of("pmid", among.tolist()), query]))
+    return inside, count_hits(snapshot.searcher, query) - inside

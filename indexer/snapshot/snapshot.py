@@ -52,6 +52,8 @@ class Snapshot:
         self.data_date = state.header.data_date
         self.scope = state.header.scope
         self.needs_rebuild = state.header.needs_rebuild  # it serves all the same, but for newer abilities
+        self.features_version = state.header.features_version
+        self.has_first_schema = state.header.schema_version == 1  # which lacks citations and substances
         self.prior_size = self.size + state.left_out.records  # the records that were read, kept or not
         self.nbytes = 0  # that it may come to hold, beyond what the shared snapshot does
         self._memo = Memo(MEMO_BYTES)
@@ -77,7 +79,7 @@ class Snapshot:
         return self._extended.setdefault(local, extended)
 
     def require_current_indexes(self, ability: str) -> None:
-        if self.needs_rebuild:
+        if self.has_first_schema:
             raise RebuildNeededError(
                 f"This index was built by an earlier release, and cannot tell {ability}. "
                 "Run `medsift reindex`, which needs no download."

@@ -117,7 +117,7 @@ class StateFile:
         return State(self.header, (), self.tombstones, self._array("added", np.uint32), left_out)
 
     def load(self) -> State:
-        if self.header.features_version != FEATURES_VERSION or self.header.schema_version > SCHEMA_VERSION:
+        if self.header.features_version > FEATURES_VERSION or self.header.schema_version > SCHEMA_VERSION:
             raise RebuildNeededError(
                 f"The indexes in {self._folder.path} were built by another release. Run `medsift reindex`."
             )

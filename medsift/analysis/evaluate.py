@@ -200,7 +200,7 @@ def _features(snapshot: Snapshot, study: Study, model: Model) -> FeatureSummary:
         occurring=len(model.weights.keys),
         base=published.base if published else None,
         prior=published.prior if published else None,
-        keywords=keywords(snapshot, model, study.examples, KEYWORDS_SHOWN),
+        keywords=keywords(snapshot, model, KEYWORDS_SHOWN),
     )
 
 

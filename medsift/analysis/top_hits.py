@@ -15,6 +15,7 @@ from indexer.pmids import Pmids, is_member
 from indexer.query.edit import clause
 from indexer.search import hits
 from indexer.snapshot.snapshot import Snapshot
+from medsift.searching.best_match import first_hits
 from ranker.evaluation.reading import FIRST_PAGES
 
 MOST_TICKED = 500
@@ -33,7 +34,7 @@ def search_behind(snapshot: Snapshot, examples: Pmids) -> str | None:
     shared = _telling_words(snapshot, examples, needed)
     for size in range(1, _LONGEST_SEARCH + 1):
         for query, order in product(map(" ".join, combinations(shared, size)), ("best_match", "date")):
-            page = hits.page(snapshot, query, order, limit=depth)
+            page = first_hits(snapshot, query, depth, order)
             places = np.flatnonzero(is_member(page.pmids, examples)) + 1
             if len(places) >= needed and (
                 page.count >= CROWDING * places[needed - 1] or len(places) >= SHARE * page.count

@@ -48,6 +48,8 @@ def _lines(answer: RankAnswer, results: Iterator[RankedRecord]) -> Iterator[str]
         yield f"{run.smoothing} smoothing, base {run.base:.2f}, prior {run.prior:.2f}"
         yield f"{run.features_selected:,} of {about}{run.features_occurring:,} features selected"
     yield "Keywords: " + "; ".join(f"{keyword.term} ({keyword.type})" for keyword in answer.keywords[:15])
+    for number, theme in enumerate(answer.themes if len(answer.themes) > 1 else (), 1):
+        yield f"Theme {number}, of {len(theme.examples) + theme.texts:,} examples: {theme.name}"
     yield ""
     for result in results:
         yield f"{result.rank:>5} {result.score:>8.2f} {result.pmid:>9} {result.year or '':>4}  {result.title}"

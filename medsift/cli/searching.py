@@ -21,7 +21,7 @@ from medsift.searching.requests import (
     ShowRequest,
     TranslateRequest,
 )
-from medsift.searching.search import SearchAnswer, search, search_pmids
+from medsift.searching.search import Hit, SearchAnswer, search, search_pmids
 from medsift.searching.show import RecordDetail, show
 from medsift.searching.translate import TranslateAnswer, translate
 
@@ -55,9 +55,11 @@ def search_command(
         _remark(answer.notices, answer.missing)
         for line in _account(answer, details):
             say(line)
-    emit(
-        answer, output, lambda: (_row(hit.pmid, hit.year, hit.retracted, hit.title) for hit in answer.results)
-    )
+    emit(answer, output, lambda: map(_row, answer.results))
+    if output is OutputFormat.TEXT and answer.closest:  # not on standard output, where scripts read the hits
+        say("Closest papers, which are no hits:")
+        for hit in answer.closest:
+            say(_row(hit))
 
 
 @command(app, "translate", arguments=["query"], readers={"query": read_strategy})
@@ -109,10 +111,13 @@ def _account(answer: SearchAnswer, details: bool) -> Iterator[str]:
         yield from (f"  {term.typed}: {term.note}" for term in answer.translations if term.note)
     shown = f"; showing {answer.results[0].rank:,} to {answer.results[-1].rank:,}" if answer.results else ""
     yield f"{answer.count:,} hit{'' if answer.count == 1 else 's'}{shown}."
+    if answer.suggestion:
+        yield f"Did you mean: {answer.suggestion}"
+    yield from (f"For {each.adds:,} more, search for: {each.query}" for each in answer.alternatives)
 
 
-def _row(pmid: int, year: int | None, retracted: bool, title: str) -> str:
-    return f"{pmid:>9}  {year or '':4}  {'RETRACTED: ' if retracted else ''}{title}"
+def _row(hit: Hit) -> str:
+    return f"{hit.pmid:>9}  {hit.year or '':4}  {'RETRACTED: ' if hit.retracted else ''}{hit.title}"
 
 
 def _changes(answer: TranslateAnswer) -> Iterator[str]:

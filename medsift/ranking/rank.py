@@ -16,11 +16,13 @@ from medsift.library import Library
 from medsift.ranking.requests import DEFAULT_LIMIT, ExplainRequest, RankRequest
 from medsift.searching.summaries import RecordSummary, summarise
 from medsift.tasks import task
+from ranker.models import first_stage
+from ranker.models.examples import ExampleSet
 from ranker.models.model import Model
 from ranker.models.mscanner import FEWEST_RECORDS, MIN_GAIN_RATIO, MScannerModel
 from ranker.models.row_memory import RECENT_RECORDS, stored_rows
 from ranker.ranking import rank as ranker
-from ranker.ranking.keywords import Keyword, keywords
+from ranker.ranking.keywords import Keyword, keywords, theme_name
 from ranker.ranking.rank import Ranking, RankOptions
 from ranker.ranking.reasons import Reason, reasons
 from ranker.scan.top import Scored
@@ -62,9 +64,17 @@ class RunSummary:
 
 
 @dataclass(kw_only=True)
+class Theme:
+    name: str
+    examples: list[int]
+    texts: int  # how many of its examples are texts
+
+
+@dataclass(kw_only=True)
 class RankAnswer:
     results: list[RankedRecord]
     keywords: list[Keyword]
+    themes: list[Theme]  # largest first; an ordinary set of examples is one
     missing: list[int]  # examples that the index lacks
     summary: RunSummary
 
@@ -92,11 +102,23 @@ def streamed_answer(library: Library, request: RankRequest) -> tuple[RankAnswer,
     snapshot, (ranking, pages) = library.require_records(), ranking_in_pages(library, request)
     answer = RankAnswer(
         results=[],
-        keywords=keywords(snapshot, ranking.model, ranking.examples),
+        keywords=keywords(snapshot, ranking.model),
+        themes=themes(snapshot, ranking),
         missing=ranking.missing.tolist(),
         summary=run_summary(snapshot, ranking, request.for_ranker()),
     )
     return answer, _read_results(snapshot, pages)
+
+
+def themes(snapshot: Snapshot, ranking: Ranking) -> list[Theme]:
+    models = top.models if (top := ranking.model.shared_top) else [ranking.model]
+    if len(models) < len(ranking.themes):  # one of them was asked for alone
+        irrelevant = ExampleSet(ranking.irrelevant)
+        models = [first_stage.train(snapshot, theme, irrelevant) for theme in ranking.themes]
+    return [
+        Theme(name=theme_name(snapshot, model), examples=theme.pmids.tolist(), texts=len(theme.texts))
+        for theme, model in zip(ranking.themes, models, strict=True)
+    ]
 
 
 def ranked_records(snapshot: Snapshot, ranking: Ranking) -> list[RankedRecord]:
@@ -183,13 +205,13 @@ def run_summary(snapshot: Snapshot, ranking: Ranking, options: RankOptions) -> R
         model=options.model.value,
         snapshot=snapshot.name,
         examples=ranking.model.relevant,
-        texts=len(ranking.model.texts),
+        texts=len(ranking.model.examples.texts),
         irrelevant=len(ranking.irrelevant),
         background=ranking.model.background,
         feature_types=[kind.label for kind in options.types],
         limit=options.limit,
         min_score=options.min_score,
-        candidates=len(ranking.model.second.pmids) if ranking.model.second else 0,
+        candidates=len(ranking.model.closely_read()[0]),
         mscanner=_mscanner_summary(snapshot, ranking.model, options),
     )
 
@@ -202,13 +224,13 @@ def explain(library: Library, request: ExplainRequest) -> Explanation:
         raise NotFoundError(f"PMID {pmid} is not in the index.")
     model = requested_ranking(library, request.model_copy(update={"limit": 0})).model
     first_score = float(model.weights.score(snapshot.features(model.weights.stream, [pmid]))[0])
-    row, found = model.second.row_of(pmid) if model.second else None, reasons(model, record)
-    score = float(model.second.scores[row]) if model.second and row is not None else first_score
+    (pmids, scores), found = model.closely_read(), reasons(snapshot, model, record)
+    score = float(next(iter(scores[pmids == pmid]), first_score))
     return Explanation(
         pmid=pmid,
         score=score,
         first_stage_score=first_score,
-        stage=1 if row is None else 2,
+        stage=2 if pmid in pmids else 1,
         base=score - sum(reason.weight for reason in found),
         reasons=found,
     )

@@ -30,6 +30,9 @@ class ModelOptions(Request):
 
 class RankingOptions(ModelOptions):
     limit: Limit = Field(default=DEFAULT_LIMIT, description="How many results to give, or `all`.")
+    theme: int | None = Field(
+        default=None, ge=1, description="Rank by one of the examples' themes alone, counting from 1."
+    )
     min_score: float | None = Field(
         default=None, allow_inf_nan=False, description="Keep the records that score at least this."
     )
@@ -61,6 +64,7 @@ class RankingOptions(ModelOptions):
             feature_types=_feature_types(model, self.feature_types),
             smoothing=Smoothing(self.smoothing or Smoothing.SPLIT_LAPLACE),
             second_stage=self.second_stage,
+            theme=self.theme,
         )
 
 

@@ -141,7 +141,7 @@ def record_citations(snapshot: Snapshot, pmid: int, limit: int | None = 200) -> 
     cited = list(dict.fromkeys(record.cites))
     is_indexed = dict(zip(cited, snapshot.contains(cited).tolist(), strict=True))
     citers = (
-        None if snapshot.needs_rebuild else citing(snapshot, [pmid]).get(pmid, pmid_set(()))[::-1].tolist()
+        None if snapshot.has_first_schema else citing(snapshot, [pmid]).get(pmid, pmid_set(()))[::-1].tolist()
     )
     return RecordCitations(
         has_reference_list=bool(cited),

@@ -24,6 +24,7 @@ from medsift.references.pubmed_links import PubmedLink, batch_links, query_url
 from medsift.references.requests import ExportRequest
 from medsift.references.resolution import Resolution
 from medsift.references.writing import FORMATS, ExportFormat, HasRecords, write_entries
+from medsift.searching.best_match import OrderedHits
 from medsift.tasks import task
 
 MOST_SORTED_BY_DEFAULT = 100_000
@@ -118,14 +119,16 @@ def search_entries(
 
     With no `order`, they come by best match or, if they are too many to sort cheaply, highest PMID first.
     """
-    snapshot = library.require_records()
-    compiled = compile_query(snapshot, parse(query, syntax=syntax))
+    snapshot, parsed = library.require_records(), parse(query, syntax=syntax)
+    compiled = compile_query(snapshot, parsed)
     if (limit is None or limit > MOST_SORTED_BY_DEFAULT) and (
         hits.count(snapshot, compiled) > MOST_SORTED_BY_DEFAULT
     ):
-        blocks = hits.every_hit(snapshot, compiled, order)
+        blocks = OrderedHits(snapshot, parsed, compiled, order).blocks()
         return islice(map(ExportEntry, chain.from_iterable(block.tolist() for block in blocks)), limit)
-    return listed(hits.page(snapshot, compiled, order or hits.Order.BEST_MATCH, limit=limit).pmids)
+    return listed(
+        OrderedHits(snapshot, parsed, compiled, order or hits.Order.BEST_MATCH).page(0, limit).pmids
+    )
 
 
 def ranking_entries(library: Library, request: RankRequest) -> Iterator[ExportEntry]:

@@ -1,4 +1,4 @@
-"""The text of a file that serves as an example: plain text, or the first pages of a PDF."""
+"""The text of a file that serves as an example: plain text, or the title and abstract of a PDF."""
 
 import re
 import subprocess
@@ -8,11 +8,13 @@ import time
 import unicodedata
 from contextlib import suppress
 
+import orjson
 import psutil
 
 from indexer.errors import BadFileError
 from medsift.files import as_phrase, decode_text
 from medsift.references import pdf_text
+from medsift.references.front_matter import Line, title_and_abstract
 
 MAX_TEXT_FILE_BYTES = 50 * 2**20
 MAX_PLAIN_TEXT_BYTES = 2**20
@@ -33,7 +35,7 @@ def read_text_example(data: bytes, name: str) -> str:
         most = MAX_TEXT_FILE_BYTES if is_pdf else MAX_PLAIN_TEXT_BYTES
         if len(data) > most:
             raise BadFileError(f"it is larger than {most // 2**20} MB. {_PASTE}")
-        text = _first_pages(data) if is_pdf else decode_text(data)
+        text = _of_paper(data) if is_pdf else decode_text(data)
         if not re.search(r"[^\W\d_]{2}", text):
             raise BadFileError(
                 f"the PDF has no text, and may be a scan. {_PASTE}" if is_pdf else "it has no text"
@@ -43,7 +45,7 @@ def read_text_example(data: bytes, name: str) -> str:
     return "\n".join(unicodedata.normalize("NFKC", text).strip().splitlines())  # NFKC opens ligatures
 
 
-def _first_pages(data: bytes) -> str:
+def _of_paper(data: bytes) -> str:
     with tempfile.TemporaryFile() as pdf, tempfile.TemporaryFile() as text:
         pdf.write(data)
         pdf.seek(0)
@@ -59,7 +61,9 @@ def _first_pages(data: bytes) -> str:
             fault = "is encrypted" if status == pdf_text.ENCRYPTED else "is damaged"
             raise BadFileError(f"the PDF {fault}. {_PASTE}")
         text.seek(0)
-        return text.read().decode()
+        found = orjson.loads(text.read())
+    lines = [Line(unicodedata.normalize("NFKC", line), size) for line, size in found["lines"]]
+    return title_and_abstract(lines, found["title"])
 
 
 def _has_used_too_much(process: psutil.Process) -> bool:

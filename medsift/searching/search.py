@@ -17,7 +17,9 @@ from medsift.examples import gather_examples
 from medsift.library import Library
 from medsift.ranking.rank import run_ranking
 from medsift.ranking.requests import RankingOptions
+from medsift.searching.best_match import OrderedHits
 from medsift.searching.requests import SearchRequest
+from medsift.searching.suggestions import Alternative, alternatives, can_be_widened, corrected_query
 from medsift.searching.summaries import RecordSummary, summarise
 from medsift.tasks import task
 
@@ -50,6 +52,9 @@ class SearchAnswer:
     offset: int
     order: str
     results: list[Hit]
+    closest: list[Hit]  # for plain words whose hits do not fill the first page: the likest other records
+    suggestion: str | None  # the query with its spelling corrected
+    alternatives: list[Alternative]
     notices: list[Notice]  # their positions are in the query as it was given
     details: str  # exactly what ran
     translations: list[Translation]
@@ -79,10 +84,18 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
     lines = _line_counts(snapshot, parsed)  # first, because the search proper uses what this works out
     compiled = compile_query(snapshot, parsed, check_hits=True)
     offset, most = request.offset, MAX_RESULTS + 1
-    found = _find(library, compiled, request, most if request.limit is None else min(request.limit, most))
+    ordered = OrderedHits(snapshot, parsed, compiled, request.sorted_by)
+    found = _find(
+        library, compiled, ordered, request, most if request.limit is None else min(request.limit, most)
+    )
     if len(found.pmids) > MAX_RESULTS:
         raise UserError(f"An answer holds at most {MAX_RESULTS:,} records; use `--format pmid` or an export.")
-    highlighter = Highlighter(compiled.tree)
+    is_first_page = offset == 0 and request.limit != 0
+    suggestion = corrected_query(snapshot, parsed) if is_first_page else None
+    room = request.limit - found.count if is_first_page and request.limit else 0
+    meant = None if found.count else suggestion
+    closest, highlighter = snapshot.records(ordered.closest(room, meant)), ordered.highlighter(meant)
+    is_widened = is_first_page and can_be_widened(parsed, found.count)
     answer = SearchAnswer(
         query=expand(request.query, request.history, request.syntax),
         syntax=parsed.syntax,
@@ -90,6 +103,11 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
         offset=offset,
         order=request.sorted_by,
         results=[],
+        closest=[_hit(record, found.count + number, highlighter) for number, record in enumerate(closest, 1)],
+        suggestion=suggestion,
+        alternatives=alternatives(snapshot, parsed, found.count, ordered.records_read())
+        if is_widened
+        else [],
         notices=found.notices,
         details=compiled.details,
         translations=compiled.translations,
@@ -105,20 +123,26 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
 @task(SearchRequest)
 def search_pmids(library: Library, request: SearchRequest) -> PmidAnswer:
     """The hits of `search` in the same order, without reading their records. `limit` defaults to all."""
-    parsed = parse(request.query, request.history, request.syntax)
-    compiled = compile_query(library.require_records(), parsed, check_hits=True)
-    return _find(library, compiled, request, request.limit if "limit" in request.model_fields_set else None)
+    snapshot, parsed = library.require_records(), parse(request.query, request.history, request.syntax)
+    compiled = compile_query(snapshot, parsed, check_hits=True)
+    ordered = OrderedHits(snapshot, parsed, compiled, request.sorted_by)
+    return _find(
+        library, compiled, ordered, request, request.limit if "limit" in request.model_fields_set else None
+    )
 
 
 def highlighter_for(library: Library, query: str) -> Highlighter:
     """Marks the query's words in any text, such as an opened abstract."""
-    return Highlighter(compile_query(library.snapshot(), query).tree)
+    snapshot, parsed = library.snapshot(), parse(query)
+    return OrderedHits(snapshot, parsed, compile_query(snapshot, parsed), None).highlighter()
 
 
-def _find(library: Library, compiled: CompiledQuery, request: SearchRequest, limit: int | None) -> PmidAnswer:
+def _find(
+    library: Library, compiled: CompiledQuery, ordered: OrderedHits, request: SearchRequest, limit: int | None
+) -> PmidAnswer:
     snapshot, offset = library.snapshot(), request.offset
     if not request.has_examples and not request.model_fields_set & {"examples", "irrelevant"}:
-        page = hits.page(snapshot, compiled, request.sorted_by, offset, limit)
+        page = ordered.page(offset, limit)
         return PmidAnswer(count=page.count, pmids=page.pmids, notices=compiled.notices, missing=[])
     if request.sorted_by != "best_match":
         raise UserError("Hits can be ordered by examples or by a field, but not by both.")

@@ -15,6 +15,7 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.turns import pace
 from medsift.examples import MAX_EXAMPLES, usable_texts
 from medsift.library import Library
+from medsift.searching.best_match import first_hits
 from medsift.topics import scope
 from medsift.topics.access import reading_topic
 from medsift.topics.examples import text_records
@@ -162,7 +163,7 @@ def _best(
         return NO_IDS
     # With nothing to learn from: the query's best matches, and then the highest ids.
     depth = None if limit is None else limit + len(hidden)
-    best = hits.page(snapshot, query, limit=depth).pmids if query else NO_IDS
+    best = first_hits(snapshot, query, depth).pmids if query else NO_IDS
     best = best[is_member(best, candidates)]
     others = candidates[::-1][: None if depth is None else depth + len(best)]
     ids = np.concatenate((best, others[~is_member(others, pmid_set(best))]))

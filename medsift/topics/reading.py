@@ -84,7 +84,7 @@ def next_records(library: Library, request: QueueRequest) -> ReadingList:
             )
             for place, each in enumerate(order.ids.tolist())
         ],
-        keywords=keywords(order.snapshot, ranking.model, ranking.examples) if ranking else [],
+        keywords=keywords(order.snapshot, ranking.model) if ranking else [],
         notices=order.notices,
         up_to=library.snapshot().latest_arrival,
     )

@@ -273,7 +273,7 @@ def _run_now(library: Library, request: TopicRequest, limit: int, name: str) -> 
         scores=ranking.scores.tolist(),
         keywords=[
             RunKeyword(term=k.term, type=k.type, weight=k.weight, examples=k.examples, records=k.records)
-            for k in keywords(snapshot, ranking.model, ranking.examples)
+            for k in keywords(snapshot, ranking.model)
         ],
         summary=asdict(run_summary(snapshot, ranking, ranking_options(order.topic.settings, limit))),
     )

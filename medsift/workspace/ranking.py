@@ -18,22 +18,25 @@ from indexer.search.highlight import Highlighter
 from indexer.search.hits import matching_pmids, sort_pmids
 from indexer.text import words
 from medsift.library import Library
-from medsift.ranking.rank import RankedRecord, RunSummary, requested_ranking, run_summary
+from medsift.ranking.rank import RankedRecord, RunSummary, Theme, requested_ranking, run_summary, themes
 from medsift.ranking.requests import RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.searching.summaries import RecordSummary, summarise
+from ranker.models.model import Part
 from ranker.ranking.keywords import Keyword, keywords
+from ranker.ranking.names import is_telling
 from ranker.ranking.rank import Ranking
-from ranker.ranking.reasons import ALLOWANCE, Reason, reasons
+from ranker.ranking.reasons import Reason, reasons
 
 REASONS_IN_A_ROW = 5
 REASONS_FOR, REASONS_AGAINST = 12, 6
-_NOT_WORDS = ("Q", "I", "A", ALLOWANCE)  # a heading is marked too, since it stands in for its word
+LEAST_SHOWN = 0.05  # of the weight of the strongest reason
 
 
 @dataclass(kw_only=True)
 class ReasonedRecord(RankedRecord):
     reasons: list[str]
+    theme: int | None  # that placed it, counting from 1, where several share the top
 
 
 @dataclass(kw_only=True)
@@ -43,6 +46,7 @@ class RankingPage:
     is_cut_off: bool  # by the limit
     results: list[ReasonedRecord]
     keywords: list[tuple[Keyword, str]]  # each with the clause that finds it
+    themes: list[Theme]
     only_example: RecordSummary | None
     only_text: str | None
     missing: list[int]
@@ -61,11 +65,11 @@ class Weighing:
     reasons_against: list[Reason]
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
-        """Where those that are words stand in `text`, each as `for` or `against`."""
+        """Where their wordings stand in `text`, each as `for` or `against`."""
         return [
             (start, end, side)
             for side, found in (("for", self.reasons_for), ("against", self.reasons_against))
-            if (terms := [literal(each.term, "tiab") for each in found if each.type not in _NOT_WORDS])
+            if (terms := [literal(wording, "tiab") for each in found for wording in each.wordings])
             for start, end in Highlighter(joined(Operator.OR, terms)).spans(text)
         ]
 
@@ -100,14 +104,16 @@ class ShownRanking:
                     **vars(summarise(record)),
                     rank=int(place) + 1,
                     score=float(ranking.scores[place]),
-                    reasons=_chief_terms(reasons(ranking.model, record)),
+                    reasons=_chief_terms(reasons(snapshot, ranking.model, record)),
+                    theme=ranking.model.theme_of(record.pmid),
                 )
                 for place, record in zip(shown, snapshot.records(ranking.pmids[shown]), strict=True)
             ],
             keywords=[
                 (keyword, keyword_clause(keyword.type, keyword.term))
-                for keyword in keywords(snapshot, ranking.model, ranking.examples)
+                for keyword in keywords(snapshot, ranking.model)
             ],
+            themes=themes(snapshot, ranking) if len(ranking.themes) > 1 else [],
             only_example=next(map(summarise, snapshot.records(ranking.examples)), None) if is_alone else None,
             only_text=texts[0] if is_alone and texts else None,
             missing=ranking.missing.tolist(),
@@ -127,7 +133,7 @@ class ShownRanking:
 
     def weigh(self, pmid: int) -> Weighing:
         ranking, record = self._ranking, self._snapshot.record(pmid)
-        found = reasons(ranking.model, record) if record else []
+        found = _worth_showing(reasons(self._snapshot, ranking.model, record)) if record else []
         # Of words that weigh the same, repeated ones say the most.
         repeats = Counter(words(f"{record.title} {record.title} {record.abstract_body}") if record else ())
         favoured = {reason.term.lower() for reason in found if reason.weight > 0}
@@ -151,8 +157,17 @@ class ShownRanking:
         ]
 
 
+def _worth_showing(found: list[Reason]) -> list[Reason]:
+    """Less the slight ones, and the words of any study."""
+    found = [
+        r for r in found if r.type != Part.THEME.type and (not r.wordings or any(map(is_telling, r.wordings)))
+    ]
+    least = LEAST_SHOWN * max((abs(reason.weight) for reason in found), default=0)
+    return [reason for reason in found if abs(reason.weight) >= least]
+
+
 def _chief_terms(found: list[Reason]) -> list[str]:
-    features = [reason for reason in found if reason.type != ALLOWANCE]
+    features = [reason for reason in _worth_showing(found) if reason.type != Part.NO_MESH.type]
     return [reason.term for reason in _strongest(features, REASONS_IN_A_ROW)]
 
 
@@ -161,7 +176,7 @@ def _strongest(found: list[Reason], count: int) -> list[Reason]:
 
 
 def _once_each(found: list[Reason]) -> list[Reason]:
-    """One term can be a word, a title word and a heading."""
+    """For MScanner, one term can be a word and a heading."""
     first: dict[str, Reason] = {}
     for reason in found:
         first.setdefault(reason.term.lower(), reason)

@@ -12,6 +12,7 @@ from indexer.snapshot.snapshot import Snapshot
 from ranker.evaluation.held_out import HeldOut, Study, hold_out
 from ranker.evaluation.measures import Floats, Sweep
 from ranker.evaluation.thesis import PUBLISHED_SELECTION, Selection, ThesisCorpus, Variant
+from ranker.models.examples import ExampleSet
 from ranker.models.model import Model
 from ranker.models.mscanner import MIN_GAIN_RATIO, MScannerModel, Smoothing
 from ranker.ranking.rank import ModelName, RankOptions, train
@@ -82,7 +83,8 @@ class Validator:
     def model(self, options: RankOptions) -> Model:
         """Trained on the whole study."""
         if options.model is ModelName.MSCANNER:
-            return self._corpus.model(Variant(options.types, options.smoothing))
+            model = self._corpus.model(Variant(options.types, options.smoothing))
+            return replace(model, examples=ExampleSet(self._study.examples))
         return train(self._snapshot, self._study.examples, self._study.irrelevant, options)
 
     def compare(self, aspect: Aspect, options: RankOptions) -> Comparison:

@@ -114,7 +114,7 @@ def train(
     selected = select(FeatureCounts(r, i, len(examples), others))
     kept = selected | (r > 0)
     table = FeatureCounts(r[kept], i[kept], len(examples), others)
-    return replace(fit(keys[kept], table, smoothing, selected[kept]), texts=examples.texts)
+    return replace(fit(keys[kept], table, smoothing, selected[kept]), examples=examples)
 
 
 def _fewest_to_count_against(relevant: int, irrelevant: int) -> int:

@@ -15,12 +15,16 @@ from indexer.features import FeatureType, Stream, key_types
 from indexer.pmids import Pmids, lowest_hashes
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.stream import FeatureRows
+from ranker.models import allowances
+from ranker.models.coupling import coupling
 from ranker.models.examples import ExampleSet
-from ranker.models.model import Floats, SecondStage
+from ranker.models.model import Floats, Part, SecondStage
+from ranker.models.row_memory import RECENT_RECORDS, stored_rows
 from ranker.models.svm import fit_svm
 from ranker.models.vectors import MESH_TYPES, tfidf_vectors
+from ranker.questions.matching import Matches, match
 from ranker.scan.top import Scored
-from ranker.scan.weights import Weights
+from ranker.scan.weights import Weights, has_abstract
 
 CANDIDATES = 1_000
 # Text is read for these, so their number is bounded. The first stage learns from all that are given.
@@ -33,6 +37,9 @@ FEEDBACK_VOTES, SVM_VOTES = 3.5, 4.5
 HALF_TRUST_EXAMPLES = 5
 JUDGED_GAIN = 3  # many irrelevant examples add this many times the SVM's votes
 FEEDBACK_RECORDS = 10
+# In units of the best first score: for a question's best match, and for the likest to its best matches.
+QUESTION_VOTES = 3.0
+ANSWERS_FOLLOWED = 20
 
 # Beside an abstract's squared length of about 700, this keeps bare titles from leading. It fades as
 # irrelevant examples come, since a screener would otherwise meet the relevant bare titles last.
@@ -77,23 +84,49 @@ def score_candidates(
     filling = first.score(snapshot.features(Stream.DEFAULT, random[: vectors.shape[0] - count]))
     spread = max(np.concatenate((first_scores, filling)).std(), _LEAST_SPREAD)
 
-    centre = rows[count + sizes[1] : sum(sizes[:3])].sum(axis=0)
-    order = np.argsort(-first_scores / spread - (vectors @ _vote(vectors, centre))[:count], kind="stable")
-    best = vectors[order[:FEEDBACK_RECORDS]]
-    feedback_vote = _vote(vectors, (best @ centre) ** 2 @ best)  # the likest to the examples count most
-    svm_vote = _vote(vectors, _svm_weights(rows, sizes, order, judged))
+    matches = Matches([], np.zeros((count, 0)))
+    if examples.terms:
+        matches = match(examples.terms, RECENT_RECORDS.of(stored_rows(snapshot, pmids)), snapshot.prior_size)
+        votes = QUESTION_VOTES * len(examples.questions) / len(examples) * (first_scores.max() or 1)
+        matches = matches._replace(shares=matches.shares * votes / (matches.shares.sum(axis=1).max() or 1))
+    so_far = first_scores + matches.shares.sum(axis=1)
+
     trust = sizes[2] / (sizes[2] + HALF_TRUST_EXAMPLES)
-    svm_votes = trust * SVM_VOTES * (1 + JUDGED_GAIN * judged)
-    weights = spread * (svm_votes * svm_vote + (1 - trust) * FEEDBACK_VOTES * feedback_vote)
+    if examples.is_all_questions:
+        order = np.argsort(-so_far, kind="stable")
+        weights = _likeness_to_best(vectors, so_far, order) * QUESTION_VOTES * first_scores.max()
+    else:
+        centre = rows[count + sizes[1] : sum(sizes[:3])].sum(axis=0)
+        order = np.argsort(-so_far / spread - (vectors @ _vote(vectors, centre))[:count], kind="stable")
+        best = vectors[order[:FEEDBACK_RECORDS]]
+        feedback = (best @ centre) ** 2 @ best  # the likest to the examples count most
+        weights = spread * (1 - trust) * FEEDBACK_VOTES * _vote(vectors, feedback)
+    if len(irrelevant) or not examples.is_all_questions:
+        svm_votes = trust * SVM_VOTES * (1 + JUDGED_GAIN * judged)
+        weights += spread * svm_votes * _vote(vectors, _svm_weights(rows, sizes, order, judged))
 
     vectors = vectors[:count]
+    features = FeatureRows(vectors.indptr, keys[vectors.indices])
     is_mesh = np.isin(key_types(keys), MESH_TYPES)
     from_text, from_mesh = vectors @ (weights * ~is_mesh), vectors @ (weights * is_mesh)
-    allowances = _mesh_allowances(from_text, from_mesh, vectors @ is_mesh > 0)
-    gains = from_text + from_mesh + allowances
-    features = FeatureRows(vectors.indptr, keys[vectors.indices])
-    shares = vectors.data * weights[vectors.indices]
-    return SecondStage(pmids, first_scores + (gains - gains.min()), features, shares, allowances)
+    parts = {Part.NO_MESH: allowances.for_mesh(from_text, from_mesh, vectors @ is_mesh > 0)}
+    scores = so_far + from_text + from_mesh + parts[Part.NO_MESH]
+    if not examples.is_all_questions and FeatureType.WORD in types:
+        parts[Part.NO_ABSTRACT] = allowances.for_abstract(scores, first_scores, has_abstract(features))
+        scores += parts[Part.NO_ABSTRACT]
+    if len(groups[2].pmids) and len(types) == len(Stream.DEFAULT.types):
+        parts[Part.REFERENCES], parts[Part.NO_REFERENCES] = coupling(snapshot, pmids, scores, groups[2].pmids)
+        scores += parts[Part.REFERENCES] + parts[Part.NO_REFERENCES]
+    scores -= (scores - first_scores).min()
+    return SecondStage(pmids, scores, features, vectors.data * weights[vectors.indices], matches, parts)
+
+
+def _likeness_to_best(vectors: csr_array, scores: Floats, order: NDArray[np.intp]) -> Floats:
+    """Weights for what sets a question's best answers apart from the rest. The likest record gets 1."""
+    best = order[:ANSWERS_FOLLOWED]
+    say = scores[best] ** 2
+    weights = np.maximum(say @ vectors[best] / (say.sum() or 1) - vectors.mean(axis=0), 0)
+    return weights / ((vectors @ weights).max() or 1)
 
 
 def _nearest_misses(snapshot: Snapshot, first: Weights, irrelevant: Pmids) -> Pmids:
@@ -120,16 +153,6 @@ def _svm_weights(rows: csr_array, sizes: list[int], order: NDArray[np.intp], jud
     is_shared = np.bincount(rows.indices, minlength=rows.shape[1]) > 1
     shared = csr_array((rows.data * is_shared[rows.indices], rows.indices, rows.indptr), shape=rows.shape)
     return fit_svm(shared, np.repeat([False, False, True, False], sizes), costs)
-
-
-def _mesh_allowances(from_text: Floats, from_mesh: Floats, has_mesh: NDArray[np.bool_]) -> Floats:
-    """A record without MeSH takes the same standing among those with it as its text has among their texts."""
-    if not (has_mesh.any() and from_text.any()):
-        return np.zeros(len(has_mesh))
-    text, mesh = from_text - from_text[has_mesh].mean(), from_mesh[has_mesh]
-    steadying = text.var() / has_mesh.sum() or 1  # for when only a handful have MeSH
-    stretch = np.sqrt(((text[has_mesh] + mesh).var() + steadying) / (text[has_mesh].var() + steadying))
-    return np.where(has_mesh, 0, mesh.mean() + (stretch - 1) * text)
 
 
 def _vote(rows: csr_array, weights: Floats) -> Floats:

@@ -1,47 +1,48 @@
-"""The features that best sum up the examples, by TF-IDF."""
+"""The features that best sum up the examples, by TF-IDF. The default model's are given as whole names."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
+from indexer.concepts.reader import concept_reader
 from indexer.features import (
-    TYPE_COUNT,
     Feature,
     FeatureType,
     Keys,
     Stream,
     feature_key,
-    feature_names_in,
-    feature_sources,
     key_types,
+    named_features,
 )
-from indexer.pmids import Pmids
+from indexer.pmids import lowest_hashes
+from indexer.records.record import Record
+from indexer.search.words import phrase_counts
 from indexer.snapshot.snapshot import Snapshot
+from indexer.stores.record_store import encode_record
 from indexer.stores.stream import FeatureRows
+from indexer.text import words
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Counts, Model
+from ranker.models.row_memory import RECENT_RECORDS, stored_rows
+from ranker.questions.question import text_of
+from ranker.questions.word_forms import stem
+from ranker.ranking.names import RecordNames, heading_meaning, is_junk, is_telling, meaning
 
-_UNITS = """
-mg kg ml dl ng pg mug microg mcg ug mul microl ul mum microm mm cm nm mmol mumol micromol umol nmol pmol mol
-meq mosm iu mmhg kpa kda hz khz mhz kv kvp kcal kj ppm bpm rpm lb lbs msec sec min hr hrs wk wks mo yr yrs
-"""
-_FILLERS = """
-ci sd sem avg ii iii iv vi vii viii ix xi xii bid tid qid qd objective objectives background conclusion
-conclusions methods results copyright elsevier wiley gmbh
-"""
-_JUNK = re.compile(
-    rf"""[\d.,-]* (?:{"|".join(_UNITS.split())}) \d?   # 10mg, cm2
-    | \d[\d.,-]* (?:st|nd|rd|th|[dghlmnswxy])?   # 12th, 24h
-    | \d[\d.,-]* - (?:year|month|week|day|hour|minute|fold|{"|".join(_UNITS.split())}) (?:s?-.*|s)?
-    | [pnr]\d? | q\d+h | x\d+ | {"|".join(_FILLERS.split())}""",
-    re.IGNORECASE | re.VERBOSE,
-)
+LIMIT = 30
 _ENOUGH_SHARED = 10
-_NAMED_AT_ONCE = 32
-_WORD_TYPES = (FeatureType.WORD, FeatureType.TITLE, FeatureType.W)
+_NAME_CHOICES = 12
+_NAMED_AT_ONCE = 128
+_FEATURES_FOR_EACH = 4  # keyword, since many join into one name
+_EXAMPLES_READ = 20  # for their names
+_MOST_COUNTED = 2_000  # examples, among which a name is counted
+_USUAL = 0.6  # of the examples with a word, that must have it within a name for the name to replace it
+_LONGEST_RUN = 4  # words
+_EVERYDAY = 0.02  # of all records: a word of any study that is rarer, such as placebo, may be the point
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,55 @@ class Keyword:
     weight: float
     examples: int  # that have it
     records: int  # others that have it
+    is_exact: bool = True  # or else both counts are those of a name's rarest word, and so too high
 
 
 def tfidf(relevant_counts: Counts, background_counts: Counts, records: int) -> NDArray[np.float64]:
     return relevant_counts * np.log(records / np.maximum(relevant_counts + background_counts, 1))
 
 
-def is_junk(feature: Feature) -> bool:
-    """Quantities, units and the fittings of an abstract may help to rank, but name no subject."""
-    return feature.type in _WORD_TYPES and bool(_JUNK.fullmatch(feature.name))
+def keywords(snapshot: Snapshot, model: Model, limit: int = LIMIT) -> list[Keyword]:
+    if model.weights.stream is not Stream.DEFAULT:
+        return list(islice(_best_features(snapshot, model), limit))
+    return [_counted(snapshot, model.examples, each) for each in whole_names(snapshot, model, limit)]
 
 
-def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30) -> list[Keyword]:
+def whole_names(snapshot: Snapshot, model: Model, limit: int = LIMIT) -> list[Keyword]:
+    """The default model's keywords, before the names among them are counted."""
+    reader, examples = concept_reader(snapshot.folder.path), model.examples
+    parts = [array.tobytes() for array in (model.weights.keys, model.weights.values, examples.pmids)]
+    digest = xxh3_128_digest(b"".join([*parts, *map(encode_record, examples.texts)]))
+    return snapshot.cached(("keywords", digest, reader, limit), lambda: _joined_up(snapshot, model, limit))
+
+
+def theme_name(snapshot: Snapshot, model: Model) -> str:
+    """Three of its keywords that share no word, with those of its titles first."""
+    is_default = model.weights.stream is Stream.DEFAULT
+    best = (
+        whole_names(snapshot, model)[:_NAME_CHOICES]
+        if is_default
+        else keywords(snapshot, model, _NAME_CHOICES)
+    )
+    titles = [_stems(record.title) for record in _some_examples(snapshot, model.examples)]
+    best.sort(key=lambda each: -each.tfidf * (1 + sum(_stems(each.term) <= title for title in titles)))
+    chosen, used = [], set[str]()
+    for keyword in best:
+        if used.isdisjoint(_stems(keyword.term)):
+            chosen.append(keyword.term)
+            used |= _stems(keyword.term)
+    return "; ".join(chosen[:3]) or "No keywords"
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, words(text)))
+
+
+def _some_examples(snapshot: Snapshot, examples: ExampleSet) -> list[Record]:
+    pmids = lowest_hashes(examples.pmids, _EXAMPLES_READ, seed=0)
+    return [*RECENT_RECORDS.of(stored_rows(snapshot, pmids)), *examples.texts][:_EXAMPLES_READ]
+
+
+def _best_features(snapshot: Snapshot, model: Model) -> Iterator[Keyword]:
     weights = model.weights
     scores = tfidf(model.relevant_counts, model.background_counts, model.relevant + model.background)
     # A title word is a word too, and a feature of no other record leads nowhere.
@@ -76,26 +114,86 @@ def keywords(snapshot: Snapshot, model: Model, examples: Pmids, limit: int = 30)
         useful = shared
     places = np.flatnonzero(useful)
     places = places[np.argsort(-scores[places], kind="stable")]
-    found: list[Keyword] = []
-    for place, feature in zip(
-        places,
-        feature_names(snapshot, weights.stream, ExampleSet(examples, model.texts), weights.keys[places]),
-        strict=True,
-    ):
+    named = feature_names(snapshot, weights.stream, model.examples, weights.keys[places])
+    for place, feature in zip(places, named, strict=True):
         if not is_junk(feature):
             counts = int(model.relevant_counts[place]), int(model.background_counts[place])
-            found.append(
-                Keyword(
-                    feature.name,
-                    feature.type.label,
-                    float(scores[place]),
-                    float(weights.values[place]),
-                    *counts,
-                )
+            yield Keyword(
+                feature.name, feature.type.label, float(scores[place]), float(weights.values[place]), *counts
             )
-        if len(found) >= limit:
-            break
-    return found
+
+
+def _joined_up(snapshot: Snapshot, model: Model, limit: int) -> list[Keyword]:
+    """Each concept once, in the place of its best feature."""
+    reader = concept_reader(snapshot.folder.path)
+    best = list(islice(_best_features(snapshot, model), _FEATURES_FOR_EACH * limit))
+    texts = [RecordNames(reader, record) for record in _some_examples(snapshot, model.examples)]
+    parts = {each: " ".join(words(each.term)) for each in best if each.type != FeatureType.MESH.label}
+    leading = [part for part in list(parts.values())[: 2 * limit] if " " in part or is_telling(part)]
+    runs = _shared_runs(texts, set(" ".join(leading).split()))
+    found: dict[str, Keyword] = {}
+    for keyword in best:
+        if not (part := parts.get(keyword)):
+            key = heading_meaning(reader, keyword.term)
+        else:
+            name = _usual_name(texts, runs, part)
+            if not is_telling(name) and (" " in name or keyword.records > _EVERYDAY * model.background):
+                continue
+            if " " in name:
+                written = next((text.as_written(name) for text in texts if text.has(name)), keyword.term)
+                keyword = replace(keyword, term=written, is_exact=False)
+            key = meaning(reader, name)
+        first = found.setdefault(stem(key), keyword)
+        if first is not keyword and first.term == keyword.term:
+            found[stem(key)] = replace(first, weight=first.weight + keyword.weight)
+    return list(found.values())[:limit]
+
+
+def _shared_runs(texts: Sequence[RecordNames], wanted: set[str]) -> list[str]:
+    """Keywords that stand side by side in several examples. They are the names that no vocabulary has."""
+    counts: Counter[str] = Counter()
+    for text in texts:
+        runs = [list(run) for is_wanted, run in groupby(text.words, wanted.__contains__) if is_wanted]
+        sizes = range(2, _LONGEST_RUN + 2)
+        spans = (run[at : at + size] for run in runs for size in sizes for at in range(len(run) - size + 1))
+        counts.update(dict.fromkeys(map(" ".join, spans), 1))
+    shared = {run: run.split() for run, count in counts.items() if count > 1}
+    copied = [run for run, parts in shared.items() if len(parts) > _LONGEST_RUN]  # a sentence, and no name
+    return [
+        run
+        for run, parts in shared.items()
+        if len(parts[0] + parts[-1]) > 3
+        and not any(counts[longer] == counts[run] and f" {run} " in f" {longer} " for longer in copied)
+    ]
+
+
+def _usual_name(texts: Sequence[RecordNames], runs: list[str], part: str) -> str:
+    """The longest name that most examples with these words have them in, or else the words themselves."""
+    having = [text for text in texts if text.has(part)]
+
+    def holding(names: Iterable[str], inner: str) -> list[str]:
+        enough = (name for name in names if sum(text.has(name) for text in having) >= _USUAL * len(having))
+        return sorted((name for name in enough if f" {inner} " in f" {name} "), key=lambda n: -n.count(" "))
+
+    known = Counter(name for text in having for name in text.names_with(part))
+    spelt_out = [name for name, _ in known.most_common(1) if f" {part} " not in f" {name} "]
+    name = next(iter(spelt_out or holding(known, part)), part)
+    return (
+        name if name != part and is_telling(name) else next(iter(holding(runs, name) if having else ()), name)
+    )
+
+
+def _counted(snapshot: Snapshot, examples: ExampleSet, keyword: Keyword) -> Keyword:
+    if keyword.is_exact:
+        return keyword
+    name = words(keyword.term)
+    keys = np.array([feature_key(FeatureType.WORD, word) for word in name], np.uint64)
+    sizes = [size for size in snapshot.frequencies(Stream.DEFAULT, keys).tolist() if size]
+    rarest = min(sizes, default=keyword.examples + keyword.records)
+    if len(examples) > _MOST_COUNTED or not (counts := phrase_counts(snapshot, name, examples.pmids, rarest)):
+        return replace(keyword, records=max(rarest - keyword.examples, 0))
+    in_texts = sum(f" {' '.join(name)} " in f" {' '.join(words(text_of(text)))} " for text in examples.texts)
+    return replace(keyword, examples=counts[0] + in_texts, records=counts[1], is_exact=True)
 
 
 def feature_names(snapshot: Snapshot, stream: Stream, examples: ExampleSet, keys: Keys) -> Iterator[Feature]:
@@ -104,15 +202,12 @@ def feature_names(snapshot: Snapshot, stream: Stream, examples: ExampleSet, keys
     indexed = len(examples.pmids)
     for start in range(0, len(keys), _NAMED_AT_ONCE):
         wanted = keys[start : start + _NAMED_AT_ONCE]
-        kinds = set(key_types(wanted).tolist())
-        names: dict[int, str] = {}
+        names: dict[int, Feature] = {}
         holders = _few_holders(rows, wanted)
         texts = [examples.texts[holder - indexed] for holder in holders[holders >= indexed]]
         for record in (*snapshot.records(examples.pmids[holders[holders < indexed]]), *texts):
-            for kind, source in feature_sources(record, stream):
-                if kind in kinds:
-                    names |= {feature_key(kind, name): name for name in feature_names_in(kind, source)}
-        yield from (Feature(FeatureType(key % TYPE_COUNT), names[key]) for key in wanted.tolist())
+            names |= named_features(record, stream)
+        yield from (names[key] for key in wanted.tolist())
 
 
 def _few_holders(rows: FeatureRows, keys: Keys) -> NDArray[np.intp]:

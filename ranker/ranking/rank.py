@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,7 +18,7 @@ from ranker.models import first_stage, mscanner
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Model
 from ranker.models.mscanner import Smoothing
-from ranker.scan.top import Scored, eligible_rows, top_scores
+from ranker.scan.top import Scored, eligible_rows, top_scores, without_rows
 
 LAST_DATE = 9999_12_31
 PAGE = 1_000_000  # results held at once by `pages`; more than the second stage has candidates
@@ -44,7 +43,8 @@ class RankOptions:
     date_column: Literal["date", "completed"] = "date"
     feature_types: tuple[FeatureType, ...] | None = None
     smoothing: Smoothing = Smoothing.SPLIT_LAPLACE  # MScanner's alone
-    second_stage: bool = True  # the default model's alone
+    second_stage: bool = True  # the default model's alone; without it the examples are one theme
+    theme: int | None = None  # rank by this one alone, counting from 1
 
     @property
     def types(self) -> tuple[FeatureType, ...]:
@@ -63,10 +63,11 @@ class Ranking:
     pmids: Pmids
     scores: NDArray[np.float64]  # each record's own, and falling
     model: Model
-    examples: Pmids  # those in the snapshot
+    examples: Pmids  # those in the snapshot that the model learnt from
     irrelevant: Pmids
     missing: Pmids  # examples of either kind that the snapshot lacks
-    eligible: list[Bits]  # the rows that it chose from
+    eligible: list[Bits]  # the rows that the model's weights put in order
+    themes: Sequence[ExampleSet]  # of all the examples, largest first
 
 
 def rank(
@@ -81,8 +82,19 @@ def rank(
     irrelevant_texts: Sequence[Record] = (),
 ) -> Ranking:
     """Examples of either kind are never returned. Texts are examples that are not in the snapshot."""
+    from ranker.ranking import stages  # scipy is slow to import, and most commands do not rank
+    from ranker.ranking.themes import themes_of
+
     examples, irrelevant, missing = split_examples(snapshot, examples, irrelevant, has_texts=bool(texts))
     wanted, unwanted = ExampleSet(examples, texts), ExampleSet(irrelevant, irrelevant_texts)
+    has_all_types = options.types == Stream.DEFAULT.types
+    wanted = wanted.with_questions_read(snapshot) if has_all_types else wanted
+    themes = themes_of(snapshot, wanted) if has_all_types and options.second_stage else [wanted]
+    if options.theme is not None:
+        if not 1 <= options.theme <= len(themes):
+            has = "one theme" if len(themes) == 1 else f"{len(themes)} themes"
+            raise UserError(f"There is no theme {options.theme}: these examples have {has}.")
+        wanted = themes[options.theme - 1]
     dated = dated_records(snapshot, options)
     model = _train(snapshot, wanted, unwanted, options, dated)
     eligible = eligible_rows(
@@ -90,25 +102,20 @@ def rank(
         [pmids for pmids in (within, dated) if pmids is not None],
         [np.concatenate((examples, irrelevant)), *([] if exclude is None else [exclude])],
     )
-    best = partial(top_scores, snapshot, model.weights, eligible=eligible)
     limit, min_score = options.limit, options.min_score
     if options.model is ModelName.MSCANNER or not options.second_stage:
-        return Ranking(*best(limit, min_score=min_score), model, examples, irrelevant, missing, eligible)
-
-    from ranker.models.second_stage import CANDIDATES, score_candidates  # scipy is slow to import
-
-    # The candidates depend on neither the limit nor the minimum score, so nor do their scores.
-    pmids, scores = best(None if limit is None else max(limit, CANDIDATES), min_score=min_score)
-    if len(pmids) < CANDIDATES and min_score is not None:
-        pmids, scores = best(CANDIDATES)
-    if len(pmids) > 1:
-        candidates = Scored(pmids[:CANDIDATES], scores[:CANDIDATES])
-        second = score_candidates(snapshot, model.weights, candidates, wanted, unwanted, options.types)
-        order = np.argsort(-second.scores, kind="stable")
-        pmids[:CANDIDATES], scores[:CANDIDATES] = second.pmids[order], second.scores[order]
-        model = replace(model, second=second)
+        best = top_scores(snapshot, model.weights, limit, eligible, min_score=min_score)
+        return Ranking(*best, model, wanted.pmids, irrelevant, missing, eligible, themes)
+    if len(themes) == 1 or options.theme:
+        model, (pmids, scores) = stages.by_one_theme(
+            snapshot, model, wanted, unwanted, options.types, eligible, limit, min_score
+        )
+    else:
+        top = stages.shared_top(snapshot, wanted, themes, unwanted, options.types, eligible)
+        eligible = without_rows(snapshot, eligible, top.pmids)
+        model, (pmids, scores) = stages.above_the_rest(snapshot, model, top, eligible, limit, min_score)
     kept = slice(limit) if min_score is None else np.flatnonzero(scores >= min_score)[:limit]
-    return Ranking(pmids[kept], scores[kept], model, examples, irrelevant, missing, eligible)
+    return Ranking(pmids[kept], scores[kept], model, wanted.pmids, irrelevant, missing, eligible, themes)
 
 
 def pages(snapshot: Snapshot, ranking: Ranking, options: RankOptions) -> Iterator[Scored]:

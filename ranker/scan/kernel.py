@@ -33,7 +33,7 @@ from indexer.stores.stream import (
     widened,
 )
 from ranker.scan.levels import Fixed, cheapest_level
-from ranker.scan.shapes import Shapes
+from ranker.scan.shapes import FLAG_BITS, HAS_MESH, NO_ABSTRACT, Shapes
 
 Results = NDArray[np.int64]  # the score in the high half, the PMID's complement in the low: higher is better
 Unsigned = NDArray[np.uint32]
@@ -56,6 +56,7 @@ class Scorer(NamedTuple):
     weights: Fixed
     pivot: int
     without_mesh: float
+    without_abstract: float
 
 
 def pack(pmid: int, score: int) -> int:
@@ -259,13 +260,15 @@ def _flag(bounds: Fixed, shapes: Shapes, scorer: Scorer, lowest: int, flags: NDA
     """Mark the rows that may score `lowest`. Squaring both sides spares a root, and the loop vectorises."""
     least = np.float32(lowest - 1 - abs(lowest) * _ROUNDING)
     least *= abs(least)
-    lift, pivot = np.float32(scorer.without_mesh), np.int32(scorer.pivot)
+    without_mesh, without_abstract = np.float32(scorer.without_mesh), np.float32(scorer.without_abstract)
+    one, pivot = np.float32(1), np.int32(scorer.pivot)
     for ahead in range(_STRIPE_ROWS, 2 * _STRIPE_ROWS, 32):
         prefetch(shapes, ahead)
     for i in range(len(bounds)):
         shape = np.int32(shapes[i])
-        bound = np.float32(bounds[i]) * (np.float32(1) if np.int32(shape & 1) else lift)
-        flags[i] = bound * abs(bound) >= least * np.float32(np.int32(np.int32(shape >> 1) + pivot))
+        bound = np.float32(bounds[i]) * (one if np.int32(shape & HAS_MESH) else without_mesh)
+        bound *= without_abstract if np.int32(shape & NO_ABSTRACT) else one
+        flags[i] = bound * abs(bound) >= least * np.float32(np.int32(np.int32(shape >> FLAG_BITS) + pivot))
     flags[len(bounds) :] = 0
 
 
@@ -308,7 +311,9 @@ def _finish(
         prefetch(near, near_starts[upcoming])
         prefetch(near, near_starts[upcoming] + 48)
         prefetch(ranks, starts[upcoming])
-        factor = (1 if shapes[row] & 1 else scorer.without_mesh) / np.sqrt((shapes[row] >> 1) + scorer.pivot)
+        lift = 1 if shapes[row] & HAS_MESH else scorer.without_mesh
+        lift *= scorer.without_abstract if shapes[row] & NO_ABSTRACT else 1
+        factor = lift / np.sqrt((shapes[row] >> FLAG_BITS) + scorer.pivot)
         needed = int((floor >> 32) / factor) - 2
         total = int(sums[row]) + _near_sum(near, near_starts[row], near_starts[row + 1], overstated)
         entry, end = np.uint64(starts[row]), np.uint64(starts[row + 1])

@@ -37,11 +37,14 @@ def eligible_rows(
     for pmids in within:
         eligible = list(map(np.bitwise_and, eligible, snapshot.live_bits(pmids)))
     for pmids in filter(len, hidden):
-        if len(pmids) > _MOST_LOOKED_UP:
-            eligible = [bits & ~out for bits, out in zip(eligible, snapshot.live_bits(pmids), strict=True)]
-        else:
-            eligible = [_without(*pair, pmids) for pair in zip(snapshot.segments, eligible, strict=True)]
+        eligible = without_rows(snapshot, eligible, pmids)
     return eligible
+
+
+def without_rows(snapshot: Snapshot, eligible: list[Bits], pmids: Pmids) -> list[Bits]:
+    if len(pmids) > _MOST_LOOKED_UP:
+        return [bits & ~out for bits, out in zip(eligible, snapshot.live_bits(pmids), strict=True)]
+    return [_without(*pair, pmids) for pair in zip(snapshot.segments, eligible, strict=True)]
 
 
 def top_scores(
@@ -88,7 +91,8 @@ def top_scores(
 def scorer_of(weights: Weights) -> Scorer:
     values = to_fixed(weights.values)
     pivot = LENGTH_PIVOT if weights.by_length else 1
-    return Scorer(weights.keys[values != 0], values[values != 0], pivot, float(weights.without_mesh))
+    lifts = float(weights.without_mesh), float(weights.without_abstract)
+    return Scorer(weights.keys[values != 0], values[values != 0], pivot, *lifts)
 
 
 class _Best:

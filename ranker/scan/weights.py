@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.features import FeatureType, Keys, Stream, key_types
-from indexer.stores.stream import MAX_ROW_FEATURES, FeatureRows
+from indexer.features import NO_ABSTRACT_KEY, FeatureType, Keys, Stream, key_types
+from indexer.stores.stream import FeatureRows
 
 SCALE = 4_096  # fixed-point units in one unit of score
 MAX_WEIGHT = 25.0  # with the limit on a record's features, keeps every sum within 32 bits
 # Added to each record's number of features. With less, bare titles crowd the top; with more, long records do.
 LENGTH_PIVOT = 100
+LONGEST = (1 << 14) - 1  # a record with more features counts as this long, so that its shape fits 16 bits
 
 
 def to_fixed(weights: NDArray[np.floating]) -> NDArray[np.int32]:
@@ -19,8 +20,15 @@ def to_fixed(weights: NDArray[np.floating]) -> NDArray[np.int32]:
 
 
 def has_mesh(rows: FeatureRows) -> NDArray[np.bool_]:
-    places = np.flatnonzero(key_types(rows.keys) == FeatureType.MESH)
-    return np.diff(np.searchsorted(places, rows.offsets)) > 0
+    return _has_any(rows, key_types(rows.keys) == FeatureType.MESH)
+
+
+def has_abstract(rows: FeatureRows) -> NDArray[np.bool_]:
+    return ~_has_any(rows, rows.keys == np.uint64(NO_ABSTRACT_KEY))
+
+
+def _has_any(rows: FeatureRows, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return np.diff(np.searchsorted(np.flatnonzero(chosen), rows.offsets)) > 0
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Weights:
     """A record's score is `offset` plus the weight of each of its features, times the record's factor.
 
     The factor is 1, unless the score goes `by_length`. Then it is one over the root of the record's number of
-    features plus the pivot, and `without_mesh` times that for a record with no MeSH.
+    features plus the pivot, times `without_mesh` and `without_abstract` for a record that lacks those.
     """
 
     stream: Stream
@@ -37,6 +45,7 @@ class Weights:
     offset: float = 0.0
     by_length: bool = False
     without_mesh: float = 1.0
+    without_abstract: float = 1.0
 
     def of(self, keys: Keys) -> NDArray[np.float64]:
         if not len(self.keys):
@@ -45,10 +54,12 @@ class Weights:
         return np.where(self.keys[places] == keys, self.values[places], 0.0)
 
     def factors(self, rows: FeatureRows) -> NDArray[np.float64]:
-        lengths = np.minimum(np.diff(rows.offsets), MAX_ROW_FEATURES)
+        lengths = np.minimum(np.diff(rows.offsets), LONGEST)
         if not self.by_length:
             return np.ones(len(lengths))
-        return np.where(has_mesh(rows), 1, self.without_mesh) / np.sqrt(lengths + LENGTH_PIVOT)
+        for_mesh = np.where(has_mesh(rows), 1, self.without_mesh)
+        for_abstract = np.where(has_abstract(rows), 1, self.without_abstract)
+        return for_mesh * for_abstract / np.sqrt(lengths + LENGTH_PIVOT)
 
     def score(self, rows: FeatureRows) -> NDArray[np.float64]:
         """Score a few records, to the same digit as the scan."""

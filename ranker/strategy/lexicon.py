@@ -5,6 +5,7 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import TypeAlias
 
+from indexer.concepts.general_words import GENERAL_WORDS
 from indexer.query import english
 from indexer.stop_words import STOP_WORDS
 from indexer.text import words
@@ -12,34 +13,6 @@ from indexer.text import words
 Phrase: TypeAlias = tuple[str, ...]  # folded words; the last may end in a wildcard
 Senses: TypeAlias = frozenset[str]
 
-# The language of reporting any study. One of these may be part of a name, but is never a term by itself.
-_GENERAL = """
-ability absence accuracy action activity acute addition administration adult advance advanced adverse affect
-age agent aim amount analysis application approach april area article aspect assay assess assessment
-association august author background based baseline basis benefit blind care case cell center challenge change
-characteristic characterization chronic class clinic clinical cohort combination comparative compared
-comparison complication component compound concentration conclusion condition content contribution control
-controlled correlation course criterion cross crossover daily data day december decrease degree design
-detection determination development diagnosing diagnosis diagnostic difference disease disorder dosage dose
-double drug duration early effect effective effectiveness efficacy enhance episode estimation evaluate
-evaluation event evidence examination experience experiment experimental exposure expression factor feature
-february female field finding follow form formation frequency function general good group health high hospital
-hour human identification impact implication importance improve improvement incidence increase index
-individual induced influence inhibition inhibitor injury insight intervention investigation january july june
-large late length lesion level life line literature living long loss low major male man management march
-marker material measure measurement mechanism medical medication medicine meta method mild minor model
-moderate month multicenter multiple normal november number objective observation october onset oral outcome
-paper parameter part participant patient pattern people performance period person perspective phase pilot
-placebo point poor population potential practice predict prediction predictor preparation presence prevalence
-prevention primary problem procedure process production profile prognosis program promote property prospective
-protocol purpose quality randomized range rapid rate ratio reaction receiving reduce reduction regulate
-related relation relationship release reliability report research response result retrospective review risk
-role safety sample scale score secondary sectional sensitivity september series setting severe severity sign
-significance single site size small specificity stage standard state status strategy structure study subject
-survey suspected symptom syndrome system systematic technique term test testing therapeutic therapy time
-tolerability tool total treated treatment trial type unit update usefulness utility validation validity value
-versus volume week woman work year
-"""
 FUNCTION_WORDS = STOP_WORDS | english.STOP_WORDS
 
 # Words that stand for one another in any name, but share no long stem: mostly a noun and its Latin or Greek
@@ -90,7 +63,7 @@ def root(word: str) -> str:
     return min((stem(form) for form in english.forms(word.rstrip("*"))), key=lambda key: (len(key), key))
 
 
-_GENERAL_ROOTS = frozenset(map(root, _GENERAL.split()))
+_GENERAL_ROOTS = frozenset(map(root, GENERAL_WORDS))
 _ROWS = [row.split() for row in f"{_BODY_SITES},{_EQUIVALENTS}".split(",")]
 _SENSES = {root(word): root(row[0]) for row in _ROWS for word in row}
 BODY_SITES = frozenset(root(row.split()[0]) for row in _BODY_SITES.split(","))

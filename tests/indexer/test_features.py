@@ -28,6 +28,7 @@ def test_each_type_has_its_own_name_space():
         return {f"{feature.type.label}:{feature.name}" for feature in named_features(record, stream).values()}
 
     words = {"word:asthma", "word:naive", "word:beta", "word:agonists", "word:wheeze"}
+    words |= {"word:naive beta", "word:beta-agonists"}
     assert names(Stream.DEFAULT) == {*words, "title:asthma", "mesh:Asthma"}
     words = {"W:Asthma", "W:Naïve", "W:Β-agonists"}
     assert names(Stream.MSCANNER) == {*words, "M:Asthma", "Q:therapy", "I:2222-2222", "A:JA Smith"}
@@ -36,7 +37,7 @@ def test_each_type_has_its_own_name_space():
 @pytest.mark.parametrize("stream", Stream)
 def test_bulk_extraction_equals_the_plain_rules(stream, small_library):
     snapshot, chance = small_library.snapshot(), random.Random(1)
-    alphabet = [*"aAbZ09 -_/.(&'\n\t", "--", "β", "µ", "é", "e\u0301", "\xa0", "–", "™", "\xad", "½", "中"]
+    alphabet = [*"aAbZ09 -_/.(&'*\n\t ‐βµé\xa0–™\xad½中", "--", "II", "mg", "cell", "e\u0301"]
 
     def noise():
         return "".join(chance.choices(alphabet, k=chance.randrange(30)))

@@ -2,6 +2,8 @@
 
 from xml.sax.saxutils import escape
 
+from medsift.data.mesh import load_mesh
+
 # Identifier, name, tree numbers, entry terms, pharmacological actions.
 DESCRIPTORS = [
     ("D012140", "Respiratory Tract Diseases", "C08", [], ""),
@@ -58,3 +60,8 @@ def write_mesh(folder):
         _write(folder / "qual2026.xml", "QualifierRecord", "Qualifier", QUALIFIERS),
         _write(folder / "supp2026.xml", "SupplementalRecord", "SupplementalRecord", SUPPLEMENTARY),
     ]
+
+
+def with_mesh(library):
+    load_mesh(library, write_mesh(library.path.with_name("mesh-files")))
+    return library

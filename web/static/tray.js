@@ -41,7 +41,8 @@
     const reject = target.closest("[data-reject]");
     if (reject) judge([reject.closest(".record")], reject.getAttribute("aria-pressed") === "true" ? "" : "irrelevant");
     if (target.closest("[data-tick-all]")) {
-      judge(rows().filter((row) => !row.querySelector("[data-reject][aria-pressed=true]")), "relevant");
+      const hits = rows().filter((row) => !row.closest("[aria-labelledby=closest]"));
+      judge(hits.filter((row) => !row.querySelector("[data-reject][aria-pressed=true]")), "relevant");
     }
     const remove = target.closest("[data-remove], [data-remove-text]")?.dataset;
     if (remove) {

@@ -52,16 +52,16 @@ def workspace(
         mistake = error if isinstance(error, QueryError) else None
         status = 404 if isinstance(error, NotFoundError) else 400
         return page(status_code=status, error=error, mistake=mistake, lines=line, offer=may_be_text)
-    if answer is None or (prose and not answer.count):
+    closest = answer.closest if view.kind == "search" else []
+    if answer is None or (prose and not answer.count and not closest):
         return page(offer=prose)
     pages = min(ceil(answer.count / PAGE_SIZE), MAX_PAGES)
     if view.page > max(pages, 1):
         return redirect(request, view.link(page=max(pages, 1)))
-    shown = [each.pmid for each in answer.results]
+    shown = [each.pmid for each in (*answer.results, *closest)]
     dates = listed_dates(library, shown, in_full=view.sort == "date")
-    return page(
-        shown, answer=answer, pages=pages, dates=dates, offer=prose or (may_be_text and not answer.count)
-    )
+    offer = not closest and (prose or (may_be_text and not answer.count))
+    return page(shown, answer=answer, pages=pages, dates=dates, offer=offer)
 
 
 @router.get("/rank")
@@ -69,7 +69,8 @@ def rank_by_tray(request: Request, library: CurrentLibrary, view: CurrentView) -
     """Lead to the ranking by the tray as it is now. A search's filters go on holding."""
     if view.kind != "ranking":
         view = WorkspaceView(q="" if is_prose(view.q) else view.q, scope=view.scope, filter=view.filters)
-    return redirect(request, view.filtering_first().link(like=name_tray(library)))
+    # Other examples have other themes.
+    return redirect(request, view.with_theme(None).filtering_first().link(like=name_tray(library)))
 
 
 @router.post("/like-text")

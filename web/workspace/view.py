@@ -89,6 +89,10 @@ class WorkspaceView(ViewParameters):
             **{name: [c for c in getattr(self, name) if c != clause] for name in ("filter", "only")}
         )
 
+    def with_theme(self, number: int | None) -> Self:
+        others = {name: typed for name, typed in self.options.items() if name != "theme"}
+        return self.but(options=others | ({"theme": str(number)} if number else {}))
+
     def filtering_first(self) -> Self:
         """This view, ranking every record that passes its filters."""
         return self.but(only=self.filters, filter=[])

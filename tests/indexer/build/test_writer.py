@@ -293,11 +293,11 @@ def test_an_interrupted_reindex_goes_on_where_it_stopped(tmp_path, monkeypatch):
     add(library, [article(7, "second", version=2)], deleted=[9])
     before, rebuilt, rebuild_rows = titles(library), [], rebuild.rebuild_rows
 
-    def stopping(folder, records_file, rows):
+    def stopping(folder, rows, **others):
         rebuilt.append(len(rows))
         if len(rebuilt) == 3:
             raise Cancelled
-        return rebuild_rows(folder, records_file, rows)
+        return rebuild_rows(folder, rows=rows, **others)
 
     monkeypatch.setattr(rebuild, "PART_RECORDS", 10)
     monkeypatch.setattr(rebuild, "rebuild_rows", stopping)

@@ -135,8 +135,9 @@ def test_every_weight_is_exported(small_library, covid, model):
     rows = feature_weights(small_library, answer.settings)
     weights = {(row.type, row.feature): row.weight for row in rows}
     assert len(weights) == answer.features.occurring
-    keywords = answer.features.keywords
-    assert [weights[k.type, k.term] for k in keywords] == approx([k.weight for k in keywords], abs=1e-5)
+    single = [k for k in answer.features.keywords if k.term.isalpha()]  # a name may be several features
+    assert len(single) > 5
+    assert [weights[k.type, k.term] for k in single] == approx([k.weight for k in single], abs=1e-5)
 
 
 @pytest.mark.parametrize(

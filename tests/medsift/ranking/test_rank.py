@@ -69,7 +69,7 @@ def test_an_explanation_is_that_of_the_stage_that_placed_the_record(small_librar
     assert (explained.stage, explained.first_stage_score) == (2, first_stage[best])
     for result in rank(small_library, examples, limit=1_001).results[::500]:
         assert explain(small_library, result.pmid, examples).score == result.score
-    assert "covid" in [reason.term for reason in explained.reasons[:5]]
+    assert any("covid 19" in reason.wordings for reason in explained.reasons[:3])
     assert explain(small_library, worst, examples).stage == 1
     assert explain(small_library, worst, examples, among=[best, worst]).stage == 2
     with pytest.raises(NotFoundError):

@@ -22,7 +22,7 @@ def test_a_question_finds_its_subject_in_python_the_command_and_the_api(small_li
     answer = rank(small_library, texts=[QUESTION], limit=5)
     assert all("covid" in result.title.lower() for result in answer.results)
     assert (answer.summary.examples, answer.summary.texts) == (1, 1)
-    assert "covid" in [keyword.term for keyword in answer.keywords]
+    assert "COVID-19" in [keyword.term for keyword in answer.keywords]
     assert explain(small_library, answer.results[0].pmid, texts=QUESTION).reasons
 
     expected = orjson.loads(orjson.dumps(answer))

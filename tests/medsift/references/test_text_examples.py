@@ -29,9 +29,44 @@ def page(*lines: bytes) -> bytes:
     return zlib.compress(b"BT /F 12 Tf 14 TL 50 700 Td %s ET" % b" ".join(b"(%s) Tj T*" % x for x in lines))
 
 
-def test_a_pdf_gives_its_first_pages_with_split_words_joined():
-    data = pdf(page(b"Ketogenic diets in epi-", b"lepsy"), page(b"Methods"), page(b"References"))
-    assert read_text_example(data, "a.pdf").split() == ["Ketogenic", "diets", "in", "epilepsy", "Methods"]
+def set_in(*lines: tuple[int, bytes]) -> bytes:
+    """A page whose lines are in these sizes of type."""
+    shown = b" ".join(b"/F %d Tf (%s) Tj 0 -30 Td" % line for line in lines)
+    return zlib.compress(b"BT 50 750 Td %s ET" % shown)
+
+
+TITLE = [(16, b"Ketogenic diets in children with drug-"), (16, b"resistant seizures")]
+ABSTRACT = b"We fed forty children a diet that was rich in fat."
+METHODS = [(12, b"2. Materials and methods"), (10, b"Samples were spun in a centrifuge for an hour.")]
+AUTHORS = [(10, b"Ann Smith, Bo Li"), (8, b"From the department of neurology at a university hospital")]
+
+
+def test_words_that_are_split_at_the_end_of_a_line_are_joined():
+    data = pdf(page(b"Ketogenic diets in epi-", b"lepsy"))
+    assert read_text_example(data, "a.pdf") == "Ketogenic diets in epilepsy"
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [[*TITLE, *AUTHORS, (12, b"Abstract"), (10, ABSTRACT), *METHODS]],
+        [[(24, b"Journal of Fat Research"), *TITLE, (10, b"A B S T R A C T"), (10, ABSTRACT), *METHODS]],
+        [[(20, b"ORIGINAL ARTICLE"), *TITLE, *AUTHORS, (10, ABSTRACT), (10, b"Keywords: diet"), *METHODS]],
+        [[(9, b"Downloaded from a library")], [*TITLE, (10, b"Summary: " + ABSTRACT), *METHODS]],
+    ],
+    ids=["plain", "banner", "no heading", "cover sheet"],
+)
+def test_a_pdf_gives_its_title_and_abstract_alone(pages):
+    title, abstract = read_text_example(pdf(*(set_in(*lines) for lines in pages)), "a.pdf").splitlines()
+    assert title.startswith("Ketogenic diets in children") and title.endswith("resistant seizures")
+    assert abstract == ABSTRACT.decode()
+
+
+def test_a_structured_abstract_ends_after_its_conclusions():
+    parts = [b"Background", b"Fits are common.", b"Methods", b"We fed fat.", b"Conclusions", b"It works."]
+    lines = [*TITLE, (12, b"Abstract"), *((10, part) for part in parts), (12, b"Introduction"), *METHODS]
+    abstract = read_text_example(pdf(set_in(*lines)), "a.pdf").splitlines()[1]
+    assert abstract == "Fits are common. We fed fat. Conclusions It works."
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -6,6 +6,7 @@ import pytest
 from scipy.sparse import random_array
 from sklearn.svm import LinearSVC
 
+from indexer.concepts.labels import labelled_names
 from indexer.features import FeatureType, Stream, default_words, feature_key
 from indexer.pmids import pmid_set
 from ranker.models import first_stage, vectors
@@ -34,8 +35,9 @@ def test_word_vectors_are_sublinear_tfidf_with_a_pivot(small_library):
     pmids = snapshot.sample(40, seed=3)
     rows, keys = vectors_of(snapshot, pmids)
     for row, record in enumerate(snapshot.records(pmids)):
-        text = " ".join([record.title or record.vernacular_title, record.abstract_body, *record.keywords])
-        counts = Counter(feature_key(FeatureType.WORD, word) for word in default_words(text))
+        text = "\n".join([record.title or record.vernacular_title, record.abstract_body, *record.keywords])
+        names = [*default_words(text), *(label.name for label in labelled_names(text))]
+        counts = Counter(feature_key(FeatureType.WORD, name) for name in names)
         records = snapshot.frequencies(Stream.DEFAULT, np.fromiter(counts, np.uint64))
         expected = (1 + np.log(list(counts.values()))) * np.sqrt(1 + np.log(snapshot.size / records))
         found = dict(zip(keys.tolist(), rows[[row]].toarray()[0], strict=True))

@@ -38,7 +38,11 @@ def places(real_library, tmp_path_factory):
         within = pmid_set([*twins, *(others + TWIN["same"])])
         given = [TWIN["same"] + record.pmid for record in examples]
         ranking = rank(snapshot, given, options=RankOptions(limit=None, **options), within=within)
-        why = [reason.term for record in snapshot.records(twins) for reason in reasons(ranking.model, record)]
+        why = [
+            reason.term
+            for record in snapshot.records(twins)
+            for reason in reasons(snapshot, ranking.model, record)
+        ]
         return np.flatnonzero(np.isin(ranking.pmids, twins)) + 1, why
 
     return ranked
@@ -48,12 +52,13 @@ def places(real_library, tmp_path_factory):
 @pytest.mark.parametrize("kind", ["no MeSH", "no abstract", "long"])
 def test_a_record_keeps_its_place(places, kind, second_stage):
     altered, same = (np.median(places(each, second_stage=second_stage)[0]) for each in (kind, "same"))
-    assert altered <= (1.6 if kind == "no abstract" else 1.3) * same  # a bare title has less to show
+    assert altered <= 1.3 * same
 
 
 def test_the_allowance_is_among_the_reasons(places):
     assert "No MeSH" in places("no MeSH")[1]
-    assert "No MeSH" not in places("same")[1]
+    assert "No abstract" in places("no abstract")[1]
+    assert not {"No MeSH", "No abstract"} & set(places("same")[1])
 
 
 @pytest.mark.parametrize("second_stage", [True, False])

@@ -8,6 +8,7 @@ from indexer.features import FeatureType, Stream
 from indexer.pmids import is_member, pmid_set
 from indexer.search.hits import matching_pmids
 from ranker.models import second_stage
+from ranker.models.model import Part
 from ranker.ranking import rank as ranker
 from ranker.ranking.rank import RankOptions, rank
 from ranker.ranking.reasons import reasons
@@ -86,7 +87,9 @@ def test_the_order_of_rows_and_files_does_not_matter(snapshot, tmp_path):
 
 
 def test_reasons_add_up_to_the_score_that_placed_the_record(snapshot, whole):
-    totals = np.array([sum(r.weight for r in reasons(whole.model, x)) for x in snapshot.records(whole.pmids)])
+    totals = np.array(
+        [sum(r.weight for r in reasons(snapshot, whole.model, x)) for x in snapshot.records(whole.pmids)]
+    )
     assert np.ptp((whole.scores - totals)[:1_000]) < 0.01  # one base for all candidates
     assert totals[1_000:] == pytest.approx(whole.scores[1_000:], abs=0.01)
 
@@ -95,7 +98,9 @@ def test_reasons_add_up_to_the_score_that_placed_the_record(snapshot, whole):
 def test_only_the_chosen_feature_types_count(snapshot, examples, kind):
     ranking = rank(snapshot, [*examples, *snapshot.sample(6)], options=RankOptions(feature_types=(kind,)))
     found = {
-        r.type for record in snapshot.records(ranking.pmids[:50]) for r in reasons(ranking.model, record)
+        r.type
+        for record in snapshot.records(ranking.pmids[:50])
+        for r in reasons(snapshot, ranking.model, record)
     }
     assert found - {"allowance"} == {kind.label, *(["Q"] if kind is FeatureType.MESH else [])}
 
@@ -103,7 +108,7 @@ def test_only_the_chosen_feature_types_count(snapshot, examples, kind):
 def test_without_words_or_titles_a_record_without_mesh_gets_no_allowance(snapshot):
     examples = snapshot.sample(5, among=matching_pmids(snapshot, "rats[mh]"))
     ranking = rank(snapshot, examples, options=RankOptions(feature_types=(FeatureType.MESH,)))
-    assert not ranking.model.second.mesh_allowances.any()
+    assert not ranking.model.second.parts[Part.NO_MESH].any()
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 3, 10, 60])
@@ -140,11 +145,13 @@ def test_irrelevant_examples_push_their_like_down(real_library, monkeypatch, mos
     monkeypatch.setattr(second_stage, "MAX_IRRELEVANT", most)
     snapshot = real_library.snapshot()
     in_mice = matching_pmids(snapshot, "tumor[tiab] AND mice[tiab]")
-    examples = snapshot.sample(5, among=matching_pmids(snapshot, "tumor[ti] AND cells[tiab] NOT mice[tiab]"))
-    rejected = snapshot.sample(30, among=in_mice)
-    before = rank(snapshot, examples, exclude=rejected).pmids[:200]
-    after = rank(snapshot, examples, rejected).pmids[:200]
-    assert is_member(after, in_mice).sum() < share * is_member(before, in_mice).sum()
+    in_cells = matching_pmids(snapshot, "tumor[ti] AND cells[tiab] NOT mice[tiab]")
+    before = after = 0
+    for seed in range(5):
+        examples, rejected = snapshot.sample(5, seed, in_cells), snapshot.sample(30, seed, in_mice)
+        before += is_member(rank(snapshot, examples, exclude=rejected).pmids[:200], in_mice).sum()
+        after += is_member(rank(snapshot, examples, rejected).pmids[:200], in_mice).sum()
+    assert after < share * before
 
 
 def test_records_with_no_features_or_all_alike_rank_by_pmid(tmp_path):

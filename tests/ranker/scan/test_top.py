@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from indexer.features import FeatureType, Stream, key_types, named_features
+from indexer.features import NO_ABSTRACT_KEY, FeatureType, Stream, key_types, named_features
 from indexer.stores.array_file import ArrayFile, write_arrays
 from indexer.stores.record_store import offsets_of
 from indexer.stores.stream import SPARSE_SKIP, FeatureRows, count_features, open_stream, pack_bits
@@ -23,7 +23,9 @@ def plain_top(weights, rows, pmids, eligible, limit):
     sums = np.bincount(owners, to_fixed(weights.of(rows.keys)), len(pmids))
     if weights.by_length:
         has_mesh = np.bincount(owners, key_types(rows.keys) == FeatureType.MESH, len(pmids)) > 0
-        sums *= np.where(has_mesh, 1, weights.without_mesh) / np.sqrt(np.diff(rows.offsets) + 100)
+        is_bare = np.bincount(owners, rows.keys == NO_ABSTRACT_KEY, len(pmids)) > 0
+        lifts = np.where(has_mesh, 1, weights.without_mesh) * np.where(is_bare, weights.without_abstract, 1)
+        sums *= lifts / np.sqrt(np.diff(rows.offsets) + 100)
     sums = np.floor(sums)[eligible]
     order = np.lexsort((pmids[eligible], -sums))[:limit]
     return pmids[eligible][order].tolist(), (sums[order] / SCALE + weights.offset).tolist()
@@ -96,6 +98,7 @@ def awkward(tmp_path_factory):
     random = np.random.default_rng(0)
     vocabulary = random.integers(2**60, size=90_000, dtype=np.uint64) << np.uint64(4)
     vocabulary |= random.integers(3, size=len(vocabulary), dtype=np.uint64)
+    vocabulary[3] = NO_ABSTRACT_KEY
     lengths = random.integers(9, size=160_000)
     lengths[random.integers(len(lengths), size=20)] = 3_000
     owners = np.repeat(np.arange(len(lengths)), lengths)
@@ -126,7 +129,7 @@ def test_any_weights_and_any_levels_give_the_exact_answer(awkward, seed):
     # Rounded weights make many ties.
     values = random.normal(seed % 4, 3, len(keys)).round(seed % 3)
     by_length = seed % 5 > 0
-    weights = Weights(Stream.DEFAULT, keys, values, 0, by_length, 1 + by_length * random.random())
+    weights = Weights(Stream.DEFAULT, keys, values, 0, by_length, *(1 + by_length * random.random(2)))
     shapes = measure_rows(segment) if by_length else np.zeros(size, np.uint16)
     pmids, eligible = random.permutation(size).astype(np.uint32) + 1, random.random(size) < 0.9
     pmids.flags.writeable = False

@@ -51,7 +51,6 @@ def test_search_tick_rank_and_open_in_pubmed(open_page, library):
     opened = page.locator(".record").first
     opened.locator("summary").click()
     expect(opened.locator(".record-detail mark.for").first).to_be_visible()
-    expect(opened.locator(".record-detail mark.against").first).to_be_visible()
 
     ticks.first.check()
     page.get_by_role("button", name="Irrelevant", exact=True).nth(1).click()
