@@ -1,8 +1,8 @@
 """Warm requests on the sample, through a real server: `python -m benchmarks.sample`.
 
 MeSH is loaded. No request is made twice, so each reads its own candidates. A ranking has 10 examples with one
-of `benchmarks.subjects`' words in their titles, and 1,000 results. One with themes has 30, 5 and 5 examples of
-three such words. A search is one of the cystic fibrosis questions, and shows 25 hits or closest papers.
+of `benchmarks.subjects`' words in their titles, and 1,000 results. One with themes has 30, 5 and 5 examples
+of three such words. A search is one of the cystic fibrosis questions, and shows 25 hits or closest papers.
 """
 
 import shutil
