@@ -9,7 +9,7 @@ crowd    Eight clients ask for all the tasks without pause, while a ninth judges
 update   The command line applies a day's update while two clients search and rank.
 exports  The PMIDs of a sixteenth of the records in each order, and of a half in each kind of order.
 
-The synthetic records repeat 50,788 real ones, so every example has near twins, and a rare word is commoner
+The synthetic records repeat 30,788 real ones, so every example has near twins, and a rare word is commoner
 than in PubMed. Examples are drawn from the hits of a subject. The record files are dropped from the page
 cache before the server starts, and the other files are in it if they fit.
 """

@@ -1,4 +1,8 @@
-"""Synthetic NLM files: the two whole real ones, repeated under new PMIDs with a growing vocabulary.
+"""Synthetic NLM files: real records, repeated under new PMIDs with a growing vocabulary.
+
+Each file is one copy of the same records, in about PubMed's proportions. A third are from a baseline file of
+the 1970s, and the rest from an update file of 2021. NLM had yet to index those, so three in four borrow the
+headings and substances of an old record, and five sixths of all then have MeSH.
 
 Words and surnames that the real files hold at most twice get a suffix that changes from copy to copy, so
 that their number grows as copies ** 0.75 (Heaps' law). DOIs and other identifiers differ in every copy.
@@ -7,6 +11,7 @@ that their number grows as copies ** 0.75 (Heaps' law). DOIs and other identifie
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -23,35 +28,41 @@ _TEXT = re.compile(rb"<(ArticleTitle|AbstractText|Keyword|LastName|Affiliation)\
 _WORD = re.compile(rb"<[^>]*>|&\w+;|[A-Za-z]{4,}")
 _OWN_PMID = re.compile(rb"(<MedlineCitation[^>]*>\s*<PMID[^>]*>)\d+")
 _IDENTIFIER = re.compile(rb'(<(?:ArticleId|ELocationID) [^>]*"(?:doi|pii|pmc)"[^>]*>[^<]+)')
-_DELETIONS = re.compile(rb"<DeleteCitation>.*</DeleteCitation>", re.DOTALL)
-RECORDS_A_COPY = 50_788
+_RECORD = re.compile(rb"<PubmedArticle>.*?</PubmedArticle>", re.DOTALL)
+_INDEXING = re.compile(rb"<(ChemicalList|MeshHeadingList)>.*?</\1>", re.DOTALL)
+_CITATION_END = b"</MedlineCitation>"
+OLD_RECORDS, RECENT_RECORDS = 10_000, 20_788
+RECORDS_A_COPY = OLD_RECORDS + RECENT_RECORDS
+
+Template = list[bytes]  # records, each with a mark where its PMID goes
 
 
 def synthetic_files(records: int) -> list[Path]:
     """Whole copies that hold at least `records`. The files are kept between runs."""
     copies = -(-records // RECORDS_A_COPY)
-    paths = [CACHE / "files" / f"pubmed99n{number + 1:04}.xml.gz" for number in range(2 * copies)]
-    pieces = [] if all(path.exists() for path in paths) else templates()
-    for number, path in enumerate(paths):
+    paths = [CACHE / "mixed-files" / f"pubmed99n{copy + 1:04}.xml.gz" for copy in range(copies)]
+    for copy, path in enumerate(paths):
         if not path.exists():
-            copy, half = divmod(number, 2)
-            pmids = count((copy + 10) * 100_000 + half * (len(pieces[0]) - 1))
             path.parent.mkdir(parents=True, exist_ok=True)
-            save([igzip.compress(filled(pieces[half], copy, pmids), 2)], path)
+            save([igzip.compress(filled(template(), copy, count((copy + 10) * 100_000)), 2)], path)
     return paths
 
 
-def filled(template: list[bytes], copy: int, pmids: Iterable[int]) -> bytes:
+def filled(records: Template, copy: int, pmids: Iterable[int], ending: bytes = b"") -> bytes:
     suffix = "".join(chr(ord("a") + int(digit)) for digit in str(int((copy + 1) ** HEAPS_EXPONENT)))
-    records = (b"%d%b" % (pmid, piece) for piece, pmid in zip(template[1:], pmids, strict=False))
-    xml = b"".join([template[0], *records])
+    numbered = (each.replace(_PMID_MARK, b"%d" % pmid) for each, pmid in zip(records, pmids, strict=False))
+    xml = b"\n".join([b"<PubmedArticleSet>", *numbered, ending, b"</PubmedArticleSet>"])
     return xml.replace(_WORD_MARK, suffix.encode()).replace(_COPY_MARK, b"%d" % (copy + 10))
 
 
-def templates() -> list[list[bytes]]:
-    """Each real file, cut where its records' own PMIDs go."""
-    files = [_DELETIONS.sub(b"", igzip.decompress(path.read_bytes())) for path in nlm_files()]
-    seen = Counter(word for xml in files for text in _TEXT.finditer(xml) for word in _WORD.findall(text[0]))
+@cache
+def template() -> Template:
+    """The old records, and then the recent ones."""
+    old, recent = (_RECORD.findall(igzip.decompress(path.read_bytes())) for path in nlm_files())
+    lenders = (record for number, record in enumerate(old) if number % 3)
+    recent = [_indexed(each, next(lenders)) if number % 4 else each for number, each in enumerate(recent)]
+    records = [*old[::3], *recent]
+    seen = Counter(word for xml in records for text in _TEXT.finditer(xml) for word in _WORD.findall(text[0]))
     rare = {word for word, times in seen.items() if times <= _RARE and word.isalpha()}
 
     def mark_words(text: re.Match[bytes]) -> bytes:
@@ -61,4 +72,9 @@ def templates() -> list[list[bytes]]:
         xml = _OWN_PMID.sub(rb"\1" + _PMID_MARK, xml)
         return _IDENTIFIER.sub(rb"\1" + _COPY_MARK, _TEXT.sub(mark_words, xml))
 
-    return [mark(xml).split(_PMID_MARK) for xml in files]
+    return list(map(mark, records))
+
+
+def _indexed(record: bytes, lender: bytes) -> bytes:
+    lent = b"".join(found[0] for found in _INDEXING.finditer(lender))
+    return record if _INDEXING.search(record) else record.replace(_CITATION_END, lent + _CITATION_END)

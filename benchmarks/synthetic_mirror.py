@@ -1,6 +1,6 @@
 """A mirror of NLM on loopback whose synthetic files are made when they are asked for, and never stored.
 
-The baseline's PMIDs rise evenly from 1 to 40 million. A day's update has the entries of the real update file:
+The baseline's PMIDs rise evenly from 1 to 40 million. A day's update has a copy of the recent records:
 half are new, half revise records from anywhere in the baseline, and 200 other records are deleted.
 """
 
@@ -9,25 +9,24 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 from isal import igzip
 from numpy.typing import NDArray
 
-from benchmarks.synthetic_files import RECORDS_A_COPY, filled, templates
+from benchmarks.synthetic_files import OLD_RECORDS, RECENT_RECORDS, RECORDS_A_COPY, filled, template
 
 HIGHEST_PMID = 40_000_000
 DELETED_A_DAY = 200
 _PATH = re.compile(r"/(baseline|updatefiles)/(?:pubmed26n(\d{4})\.xml\.gz(\.md5)?)?")
-_TYPICAL_SIZE = "25M"
+_TYPICAL_SIZE = "65M"
 
 
 class SyntheticMirror:
     def __init__(self, records: int) -> None:
-        self.copies = -(-records // RECORDS_A_COPY)
-        self.baseline_files = 2 * self.copies
+        self.baseline_files = -(-records // RECORDS_A_COPY)
         self.files_held = self.baseline_files  # the newest; updates revise only their records
         self.days = 0  # the update files on offer
         self._lock = threading.Lock()
@@ -41,32 +40,27 @@ class SyntheticMirror:
         with self._lock:
             return self._made(number)
 
-    @cached_property
-    def _templates(self) -> list[list[bytes]]:
-        return templates()
-
     def _make(self, number: int) -> bytes:
         if number > self.baseline_files:
             return igzip.compress(self._update(number - self.baseline_files), 1)
-        copy, half = divmod(number - 1, 2)
-        first = copy * RECORDS_A_COPY + half * (len(self._templates[0]) - 1)
-        pmids = self._pmids(first + np.arange(len(self._templates[half]) - 1))
-        return igzip.compress(filled(self._templates[half], copy, pmids.tolist()), 1)
+        pmids = self._pmids((number - 1) * RECORDS_A_COPY + np.arange(RECORDS_A_COPY))
+        return igzip.compress(filled(template(), number - 1, pmids.tolist()), 1)
 
     def _update(self, day: int) -> bytes:
-        entries = len(self._templates[1]) - 1
-        new = HIGHEST_PMID + day * entries + np.arange(entries // 2)
-        touched = entries - len(new) + DELETED_A_DAY
-        held = self.files_held // 2 * RECORDS_A_COPY
-        first = self.copies * RECORDS_A_COPY - held
+        new = HIGHEST_PMID + day * RECENT_RECORDS + np.arange(RECENT_RECORDS // 2)
+        touched = RECENT_RECORDS - len(new) + DELETED_A_DAY
+        held = self.files_held * RECORDS_A_COPY
+        first = self.baseline_files * RECORDS_A_COPY - held
         old = self._pmids(first + np.random.default_rng(day).choice(held, touched, False))
-        xml = filled(self._templates[1], self.copies + day, [*new, *np.sort(old[DELETED_A_DAY:])])
         deleted = b"".join(b'<PMID Version="1">%d</PMID>' % pmid for pmid in old[:DELETED_A_DAY])
-        end = b"</PubmedArticleSet>"
-        return xml.replace(end, b"<DeleteCitation>%b</DeleteCitation>%b" % (deleted, end))
+        pmids, ending = (
+            [*new, *np.sort(old[DELETED_A_DAY:])],
+            b"<DeleteCitation>%b</DeleteCitation>" % deleted,
+        )
+        return filled(template()[OLD_RECORDS:], self.baseline_files + day, pmids, ending)
 
     def _pmids(self, places: NDArray[np.int64]) -> NDArray[np.int64]:
-        total = self.copies * RECORDS_A_COPY
+        total = self.baseline_files * RECORDS_A_COPY
         return 1 + places * max(HIGHEST_PMID, total) // total
 
 
