@@ -36,7 +36,7 @@ from indexer.query import Node, ParsedQuery, QueryError, Span, Term, parse, to_t
 from indexer.query.translation import write_for
 from indexer.query.tree import terms, walk
 from indexer.search.compile import compile_query
-from indexer.search.compiler import AnyQuery
+from indexer.search.evaluator import AnyQuery
 from indexer.search.hits import matching_pmids
 from indexer.search.index_lookups import index_lookups
 from indexer.snapshot.snapshot import Snapshot

@@ -72,7 +72,7 @@ class _Slice:
 
     def __init__(self, segment: Segment, stream: Stream, peer: Peer) -> None:
         rows = np.flatnonzero(segment.live())
-        stored = with_rare_by_row(segment.files.streams[stream], rows)
+        stored = with_rare_by_row(segment.files.stream(stream), rows)
         self._keys = np.concatenate((stored.common_keys, stored.keys))
         numbers, offsets = np.arange(len(self._keys), dtype=np.int32), offsets_of(row_lengths(stored, rows))
         columns = np.empty(offsets[-1], np.int32)

@@ -21,14 +21,15 @@ from numpy.typing import NDArray
 from benchmarks.common import PLAIN_WORDS, cache_folder, demo_library
 from indexer.build.compaction import FULL_ROWS
 from indexer.build.draft import Draft
+from indexer.columns.mscanner import MSCANNER
 from indexer.features import FeatureType, Keys, Stream, feature_key, named_features
 from indexer.pmids import Pmids, is_member, lowest_hashes
 from indexer.records.record import Heading, NamedTerm, Person, Record, Section
 from indexer.snapshot.folder import DataFolder, Editions, new_name
+from indexer.snapshot.missing_columns import save_column
 from indexer.snapshot.segment import Segment, open_files
-from indexer.stores.array_file import write_arrays
 from indexer.stores.record_store import encode_record, offsets_of, write_records
-from indexer.stores.stream import FeatureRows
+from indexer.stores.stream import FeatureRows, write_stream
 from indexer.stores.stream_build import build_stream
 from indexer.threads import map_in_threads
 from medsift.cli.common import progress_bar
@@ -134,20 +135,21 @@ class _Grower:
         texts: dict[int, dict[FeatureType, list[str]]] = {
             row: {} for row in np.flatnonzero(is_member(pmids, self._with_text)).tolist()
         }
-        with write_arrays(self._folder.stream_file(name)) as out:
-            for stream in Stream:
-                lengths = {kind: self._vocabularies[kind].draws[models] for kind in stream.types}
-                offsets = offsets_of(np.sum(list(lengths.values()), axis=0))
-                keys, cursors = np.empty(offsets[-1], np.uint64), offsets.copy()
-                for kind, counts in lengths.items():
-                    vocabulary, starts = self._vocabularies[kind], offsets_of(counts)
-                    numbers, drawn = vocabulary.draw(starts[-1], random)
-                    _deal(drawn, counts, cursors, keys)
-                    for row, names in texts.items():
-                        names[kind] = list(
-                            map(vocabulary.name, numbers[starts[row] : starts[row + 1]].tolist())
-                        )
-                out.add(build_stream(stream, FeatureRows(offsets, keys))._asdict(), prefix=f"{stream}.")
+        for stream in Stream:
+            lengths = {kind: self._vocabularies[kind].draws[models] for kind in stream.types}
+            offsets = offsets_of(np.sum(list(lengths.values()), axis=0))
+            keys, cursors = np.empty(offsets[-1], np.uint64), offsets.copy()
+            for kind, counts in lengths.items():
+                vocabulary, starts = self._vocabularies[kind], offsets_of(counts)
+                numbers, drawn = vocabulary.draw(starts[-1], random)
+                _deal(drawn, counts, cursors, keys)
+                for row, names in texts.items():
+                    names[kind] = list(map(vocabulary.name, numbers[starts[row] : starts[row + 1]].tolist()))
+            built = build_stream(stream, FeatureRows(offsets, keys))
+            if stream is Stream.DEFAULT:
+                write_stream(self._folder.stream_file(name), built)
+            else:
+                save_column(self._folder, name, MSCANNER, built._asdict())
         encoded = [b'{"pmid":%d}' % pmid for pmid in pmids.tolist()]
         for row, names in texts.items():
             encoded[row] = encode_record(_record(int(pmids[row]), names))
@@ -193,11 +195,9 @@ def _grow(folder: DataFolder, records: int) -> None:
             draft.state = replace(draft.state, segments=(*segments, grower.segment(todays, day)))
             draft.compact(tidy=True)
             names = [segment.files.name for segment in draft.state.segments]
-            folder.sweep(
-                folder.records,
-                folder.streams,
-                keep={*map(folder.records_file, names), *map(folder.stream_file, names)},
-            )
+            keep = {*map(folder.records_file, names), *map(folder.stream_file, names)}
+            keep |= {folder.column_file(name, MSCANNER.name) for name in names}
+            folder.sweep(folder.records, folder.streams, folder.columns, keep=keep)
     draft.commit()
     draft.close(finish_merges=True)
     folder.set_editions(Editions(current=draft.edition))

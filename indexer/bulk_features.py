@@ -156,11 +156,11 @@ def _cut(
             end = end if kind in _WHOLE_WORDS else start
             hashed = np.uint64(its_kind + 1)
             for place in range(start, end):
-                hashed = _mixed(hashed, text[place])
+                hashed = mixed(hashed, text[place])
         else:
             start, its_kind, hashed = at, kind, np.uint64(kind + 1)
             while not breaks[kind, text[at]]:
-                hashed = _mixed(hashed, text[at])
+                hashed = mixed(hashed, text[at])
                 at += 1
             end = at
         if end > start:
@@ -191,7 +191,7 @@ def _cut(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _mixed(hashed: np.uint64, byte: np.uint8) -> np.uint64:
+def mixed(hashed: np.uint64, byte: np.uint8) -> np.uint64:
     return ((hashed ^ (hashed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)) + byte
 
 

@@ -1,5 +1,7 @@
 """How long work reports its progress, and learns that it should stop."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Protocol
 
 from indexer.errors import UserError
@@ -24,3 +26,11 @@ class NoProgress:
 
     def update(self, done: float, total: float | None = None, note: str = "") -> None:
         pass
+
+
+Work = Callable[[Progress], None]
+# Runs long work that a request turns out to need, under a title. The command line shows a bar, and the server
+# starts a job.
+supervisor: ContextVar[Callable[[str, Work], None]] = ContextVar(
+    "supervisor", default=lambda _, work: work(NoProgress())
+)

@@ -67,7 +67,12 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits in `text`."""
-    return text.encode("ascii", "medsift-words").translate(_ASCII_WORDS).decode().split()
+    return word_bytes(text).decode().split()
+
+
+def word_bytes(text: str) -> bytes:
+    """The `words` in UTF-8, with spaces between them."""
+    return text.encode("ascii", "medsift-words").translate(_ASCII_WORDS)
 
 
 def located_words(text: str) -> tuple[list[str], list[int]]:

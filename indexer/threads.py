@@ -16,6 +16,10 @@ CORES: int = cpu_count()  # heeds a container's quota
 _POOL = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 
+def side_by_side(steps: Sequence[Callable[[], object]]) -> None:
+    map_in_threads(lambda step: step(), steps)
+
+
 def map_in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     waiting = iter(range(len(items)))
     results: dict[int, R] = {}

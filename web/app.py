@@ -15,6 +15,7 @@ from web.accounts.gate import Gate
 from web.common import refuse_unknown_parameters
 from web.errors import add_error_handlers
 from web.pacing import TURNS, Pacing
+from web.preparing import Preparing
 from web.templating import STATIC_FOLDER
 
 
@@ -41,6 +42,7 @@ def create_app(library: Library, password: str | None = None, *, behind_proxy: b
             app.include_router(import_module(module.name).router, include_in_schema=False)
     app.mount("/static", _LastingFiles(directory=STATIC_FOLDER))
     add_error_handlers(app)
+    app.add_middleware(Preparing, library=library)
     app.add_middleware(Gate, credentials=app.state.credentials, behind_proxy=behind_proxy)
     app.add_middleware(Pacing, turns=app.state.turns)
     return app

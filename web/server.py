@@ -9,15 +9,19 @@ import sys
 import time
 import webbrowser
 from contextlib import suppress
+from functools import partial
 from threading import Event, Thread
 
 import uvicorn
 from fastapi import FastAPI
 
 from indexer.errors import DamagedError, RebuildNeededError, UserError
+from indexer.progress import supervisor
+from medsift.data.jobs import prepare
 from medsift.data.nightly import start_nightly
 from medsift.library import Library
 from medsift.ranking.rank import warm_up
+from medsift.searching.warming import warm_up_searches
 from web.app import create_app
 from web.pacing import TURNS
 
@@ -100,11 +104,13 @@ def _warm_up(library: Library) -> None:
 
     def follow_updates() -> None:
         warm = None
+        supervisor.set(partial(prepare, library))
         while True:
             with suppress(UserError):  # the first real ranking will report it
                 if (name := library.snapshot().name) != warm:
-                    warm_up(library)
                     warm = name
+                    warm_up(library)
+                    warm_up_searches(library)
             warmed.set()
             time.sleep(WARM_UP_EVERY_SECONDS)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from indexer.build.rebuild import last_state_file
+from indexer.columns.catalogue import COLUMNS
 from indexer.damage import ADVICE
 from indexer.documents.checksums import index_files, verify_index_file
 from indexer.errors import DamagedError, RebuildNeededError
@@ -29,7 +30,8 @@ _REINDEX = "`medsift reindex` rebuilds this from the record store."
 _RELOAD = "Remove the mesh folder, then load MeSH again with `medsift mesh --download`."
 _RESTORE = (
     "The record store cannot be rebuilt from the rest. Restore it from a backup, or remove medsift.json and "
-    "the records, search and stream folders and get the records again. Topics are kept apart, and are safe."
+    "the records, search, stream and columns folders and get the records again. "
+    "Topics are kept apart, and are safe."
 )
 
 
@@ -67,9 +69,11 @@ def _check(folder: DataFolder, progress: Progress) -> CheckReport:
     searched: list[Path] = []
     with suppress(DamagedError):  # opening the snapshot reports it
         searched = index_files(folder.search / str(editions.current))
+    columns = (folder.column_file(name, column) for name in state_file.segment_names for column in COLUMNS)
     checks: list[tuple[Path, Callable[[Path], None], str]] = [
         *((folder.records_file(name), _verify_arrays, _RESTORE) for name in state_file.segment_names),
         *((folder.stream_file(name), _verify_arrays, _REINDEX) for name in state_file.segment_names),
+        *((path, _verify_arrays, _REINDEX) for path in columns if path.exists()),
         *((path, verify_index_file, _REINDEX) for path in searched),
         *((path, _verify_mesh, _RELOAD) for path in stored_files(folder.path)),
     ]
@@ -123,22 +127,18 @@ def _disagreements(snapshot: Snapshot) -> Iterator[str]:
         yield f"the search index ({documents:,} records) and the record store ({len(pmids):,}) differ"
     for segment in snapshot.segments:
         path = snapshot.folder.stream_file(segment.files.name)
-        for stream, features in segment.files.streams.items():
-            if features.rows != len(segment.store):
-                yield f"{path} does not belong to its records"
-                return
-            if not np.array_equal(
-                count_common(features, np.flatnonzero(segment.live())), segment.live_counts[stream]
-            ):
-                yield f"the feature counts of {path} are wrong"
+        if (features := segment.files.stream()).rows != len(segment.store):
+            yield f"{path} does not belong to its records"
+            return
+        if not np.array_equal(count_common(features, np.flatnonzero(segment.live())), segment.live_counts()):
+            yield f"the feature counts of {path} are wrong"
     sample = snapshot.sample(_SAMPLED_RECORDS)
-    for stream in Stream:
-        offsets, keys = snapshot.stored_features(stream, sample)
-        for row, record in enumerate(snapshot.records(sample)):
-            named = named_features(record, stream, version=snapshot.features_version)
-            if set(keys[offsets[row] : offsets[row + 1]].tolist()) != named.keys():
-                yield f"the {stream} stream does not hold the features of PMID {record.pmid}"
-                break
+    offsets, keys = snapshot.stored_features(Stream.DEFAULT, sample)
+    for row, record in enumerate(snapshot.records(sample)):
+        named = named_features(record, Stream.DEFAULT, version=snapshot.features_version)
+        if set(keys[offsets[row] : offsets[row + 1]].tolist()) != named.keys():
+            yield f"the feature stream does not hold the features of PMID {record.pmid}"
+            break
 
 
 def _is_searchable(snapshot: Snapshot, pmids: Pmids) -> bool:

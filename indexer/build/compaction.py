@@ -1,16 +1,22 @@
 """Merge segments, so that their number and their dead rows stay bounded with no action by the user."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from indexer.columns.catalogue import COLUMNS
+from indexer.columns.column import Column
 from indexer.errors import DamagedError
 from indexer.features import Stream
 from indexer.snapshot.folder import DataFolder, new_name
+from indexer.snapshot.missing_columns import build_here, save_column
 from indexer.snapshot.segment import Segment, open_files
-from indexer.stores.array_file import ArrayFile, write_arrays
+from indexer.stores.array_file import ArrayFile
 from indexer.stores.record_store import merge_records
+from indexer.stores.stream import write_stream
 from indexer.stores.stream_build import merge_streams
+from indexer.threads import side_by_side
 
 # Larger segments mean fewer dictionaries to search, but larger merges and a scan that leaves the cache.
 FULL_ROWS = 1 << 19
@@ -39,6 +45,8 @@ def _damage(folder: DataFolder, name: str) -> str:
     try:
         ArrayFile(folder.records_file(name)).verify()
         ArrayFile(folder.stream_file(name)).verify()
+        for path in folder.columns.glob(f"{name}.*[0-9]"):
+            ArrayFile(path).verify()
     except DamagedError as error:
         return str(error)
     return ""
@@ -78,10 +86,23 @@ def _fill(sizes: Sequence[tuple[int, int]], candidates: list[int]) -> list[int]:
 def _merge(folder: DataFolder, group: list[Segment]) -> Segment:
     name = new_name()
     kept = [(segment, segment.kept_rows()) for segment in group]
-    merge_records(folder.records_file(name), [(segment.store, rows) for segment, rows in kept])
-    with write_arrays(folder.stream_file(name)) as out:
-        for stream in Stream:
-            parts = [(segment.files.streams[stream], rows) for segment, rows in kept]
-            out.add(merge_streams(stream, parts)._asdict(), prefix=f"{stream}.")
+    pmids = np.concatenate([segment.store.pmids[rows] for segment, rows in kept])
+    # A column that none of them has is left until it is asked for.
+    columns = [column for column in COLUMNS.values() if any(not s.files.lacks([column]) for s in group)]
+    for segment in group:
+        build_here(segment.files, columns)
+
+    def records() -> None:
+        merge_records(folder.records_file(name), [(segment.store, rows) for segment, rows in kept])
+
+    def stream() -> None:
+        parts = [(segment.files.stream(), rows) for segment, rows in kept]
+        write_stream(folder.stream_file(name), merge_streams(Stream.DEFAULT, parts))
+
+    def merge(column: Column) -> None:
+        parts = [(segment.files.column(column), rows) for segment, rows in kept]
+        save_column(folder, name, column, column.merge(parts, pmids))
+
+    side_by_side([stream, *(partial(merge, column) for column in columns), records])
     live = np.concatenate([segment.is_live(rows) for segment, rows in kept])
     return Segment.all_live(open_files(folder, name)).changed(shadowed=np.flatnonzero(~live).tolist())

@@ -11,6 +11,7 @@ import numpy as np
 from indexer.build.compaction import compact
 from indexer.build.parts import Part
 from indexer.build.precedence import Settlement
+from indexer.columns.catalogue import SEARCH_COLUMNS
 from indexer.documents.index import DocumentWriter
 from indexer.documents.schema import document
 from indexer.durable import move_durably
@@ -85,4 +86,6 @@ class Draft:
         store = RecordFile(part.records)
         merge_records(self._folder.records_file(part.name), [(store, np.arange(len(store)))], **origin)
         move_durably(part.stream, self._folder.stream_file(part.name))
+        for column in SEARCH_COLUMNS:
+            move_durably(part.column(column), self._folder.column_file(part.name, column.name))
         return Segment.all_live(open_files(self._folder, part.name))

@@ -1,4 +1,4 @@
-"""A worker's job: turn records into finished files for all three stores, in one pass.
+"""A worker's job: turn records into finished files for every store, in one pass.
 
 A *part* is a future segment in the scratch folder. Nothing in it counts until the writer commits it.
 """
@@ -13,6 +13,8 @@ import numpy as np
 
 from indexer.build.scope import ScopeFilter, Unmatched
 from indexer.bulk_features import feature_rows
+from indexer.columns.catalogue import SEARCH_COLUMNS
+from indexer.columns.column import Column, lay_out_all
 from indexer.documents.schema import document
 from indexer.errors import BadFileError
 from indexer.features import Stream
@@ -30,7 +32,7 @@ from indexer.stores.record_store import (
     record_columns,
     write_records,
 )
-from indexer.stores.stream import FeatureRows
+from indexer.stores.stream import FeatureRows, write_stream
 from indexer.stores.stream_build import build_stream
 from indexer.trimming import within_limits
 
@@ -53,6 +55,9 @@ class Part:
     @property
     def stream(self) -> Path:
         return self.folder / f"{self.name}.stream"
+
+    def column(self, column: Column) -> Path:
+        return self.folder / f"{self.name}.{column.name}"
 
     @property
     def documents(self) -> Path:
@@ -129,22 +134,26 @@ def write_parts(
 def _write_part(part: Part, records: Iterator[Record], trimmed: set[int], features_version: int) -> Part:
     encoded: list[bytes] = []
     columns: list[Columns] = []
-    features: dict[Stream, list[FeatureRows]] = {stream: [] for stream in Stream}
-    with part.documents.open("wb", buffering=1 << 20) as documents:
-        for group in _groups(records, encoded, trimmed):
-            columns.append(record_columns(group))
-            documents.writelines([document(record) + b"\n" for record in group])
-            for stream, rows in features.items():
-                rows.append(feature_rows(group, stream, version=features_version))
+    features: list[FeatureRows] = []
+
+    def groups() -> Iterator[list[Record]]:
+        with part.documents.open("wb", buffering=1 << 20) as documents:
+            for group in _groups(records, encoded, trimmed):
+                columns.append(record_columns(group))
+                documents.writelines([document(record) + b"\n" for record in group])
+                features.append(feature_rows(group, Stream.DEFAULT, version=features_version))
+                yield group
+
+    for column, arrays in lay_out_all(SEARCH_COLUMNS, groups()).items():
+        with write_arrays(part.column(column)) as out:
+            out.add(arrays)
     write_records(
         part.records,
         encoded,
         {name: np.concatenate([group[name] for group in columns]) for name in RECORD_COLUMNS},
     )
     encoded.clear()
-    with write_arrays(part.stream) as out:
-        for stream in Stream:
-            out.add(build_stream(stream, join_rows(features.pop(stream)))._asdict(), prefix=f"{stream}.")
+    write_stream(part.stream, build_stream(Stream.DEFAULT, join_rows(features)))
     return part
 
 

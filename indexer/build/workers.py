@@ -1,11 +1,6 @@
 """Run part-building jobs in worker processes, a few ahead of the writer, and hand them back in order."""
 
-import gc
-import os
 import shutil
-import signal
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -14,18 +9,15 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import loky
-import psutil
 
 from indexer.build.parts import Batch, bytes_parsed
 from indexer.errors import UserError
+from indexer.processes import WORKER_DIED, WORKERS, worker_pool
 from indexer.progress import Progress
 from indexer.snapshot.folder import new_name
-from indexer.threads import CORES
 
 T = TypeVar("T")
 
-# One Tantivy writer takes in what about six workers produce, and each worker may need 400 MB.
-WORKERS = min(CORES, 6)
 _WORKERS_SHARE = 0.8  # of the time that a job takes; the rest is the writer's
 _SMALL_JOB_BYTES = 1 << 20  # done sooner than a worker could start
 
@@ -64,7 +56,7 @@ def run_in_order(
             if wait([job.future], timeout=0.25).done:
                 break
         if isinstance(job.future.exception(), loky.BrokenProcessPool):
-            raise UserError("A worker process died, perhaps for lack of memory. Run the command again.")
+            raise UserError(WORKER_DIED)
         yield pending.popleft()
         shutil.rmtree(job.folder, ignore_errors=True)
         done += job.size
@@ -88,10 +80,7 @@ def run_in_order(
             if pool is None and job.size < _SMALL_JOB_BYTES:
                 _run_here(job)
             else:
-                # Unlike multiprocessing, loky does not run the user's script again in each worker.
-                pool = pool or loky.ProcessPoolExecutor(
-                    WORKERS, initializer=_start_worker, initargs=(os.getpid(),)
-                )
+                pool = pool or worker_pool()
                 job.future = pool.submit(job.work, job.folder)
             pending.append(job)
     finally:
@@ -104,18 +93,3 @@ def _run_here(job: PartJob[T]) -> None:
         job.future.set_result(job.work(job.folder))
     except UserError as error:
         job.future.set_exception(error)
-
-
-def _start_worker(parent_id: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.set_threshold(100_000)  # records hold no cycles
-    threading.Thread(target=_die_with_parent, args=(parent_id,), daemon=True).start()
-
-
-def _die_with_parent(parent_id: int) -> None:
-    try:
-        parent = psutil.Process(parent_id)
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.5)
-    finally:
-        os._exit(1)

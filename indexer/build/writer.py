@@ -19,6 +19,7 @@ from indexer.build.precedence import file_order, settle, sorted_tombstones
 from indexer.build.rebuild import StoredRows, carry_over, kept_rows, last_state_file
 from indexer.build.scope import ScopeFilter
 from indexer.build.workers import PartJob, run_in_order
+from indexer.columns.catalogue import COLUMNS
 from indexer.damage import ADVICE
 from indexer.documents.schema import SCHEMA_VERSION
 from indexer.durable import sweep_unfinished
@@ -335,7 +336,8 @@ class Writer:
                 except UserError:
                     return  # we cannot tell what it needs
         keep.update(map(folder.records_file, names), map(folder.stream_file, names))
-        folder.sweep(folder.records, folder.streams, folder.search, keep=keep)
+        keep.update(folder.column_file(name, column) for name in names for column in COLUMNS)
+        folder.sweep(folder.records, folder.streams, folder.columns, folder.search, keep=keep)
 
 
 def _data_date(header: Header, source: Source, newest: int) -> int:

@@ -187,7 +187,7 @@ def _find(
     while second[3] or at < len(text):
         gap = opening = _OTHER
         gap_length = int(at == 0)  # a text starts as if after a break, as it does among others
-        start, length, digits, letters = at, 0, 0, 0
+        start, length, digits, letters, is_after_stop = at, 0, 0, 0, False
         while at < len(text):
             code, size = text[at] + 0, 1
             if code >= 0x80:
@@ -204,10 +204,13 @@ def _find(
             elif length:
                 break
             elif gap != _SIGN:
+                is_after_stop = gap_length == 1 and character == _SPACE and text[at - 1] == ord(".")
                 gap = character if character == _SIGN or not gap_length else _OTHER
                 gap_length += 1
             at += size
 
+        if is_after_stop and opening == _LOWER and second[2] == _LETTER:
+            gap = _POINT  # P. falciparum
         kind = _WORD
         if not length:
             kind, gap = _COMMON, _SIGN if gap == _SIGN else _OTHER

@@ -111,10 +111,10 @@ class ConceptReader:
 
 def concept_reader(data_folder: Path) -> ConceptReader:
     """For the vocabulary in force. It remembers what it has looked up."""
-    return _reader_of(vocabulary(data_folder))
+    return reader_of(vocabulary(data_folder))
 
 
-_reader_of = lru_cache(maxsize=2)(ConceptReader)
+reader_of = lru_cache(maxsize=2)(ConceptReader)
 
 
 def word_orders(term: str) -> list[str]:

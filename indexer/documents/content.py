@@ -5,12 +5,13 @@ from indexer.documents.keys import (
     LAST,
     common_key,
     heading_keys,
+    heading_link,
     identifier_key,
     journal_keys,
     orcid_key,
+    pair_keys,
     person_keys,
-    qualifier_keys,
-    term_keys,
+    substance_keys,
 )
 from indexer.records.record import Person, Record
 from indexer.text import name_key, words
@@ -68,22 +69,53 @@ def _indexing(record: Record) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def record_keys(record: Record) -> str:
-    """Every whole value that a query can ask for, separated by spaces."""
-    keys = _people_keys(record) + _citation_keys(record) + _flag_keys(record)
+def indexed_keys(record: Record) -> str:
+    """The whole values that Tantivy holds: the rare ones, and those that are looked up by their start."""
+    keys = _people_keys(record) + _identifier_keys(record) + _named_keys(record)
+    for heading in record.mesh:
+        keys.append(heading_link(heading.ui, heading.name))
+    return " ".join(keys)
+
+
+def posted_keys(record: Record) -> str:
+    """The whole values that many records share, which have postings of our own."""
+    keys = _named_keys(record) + _flag_keys(record)
     for heading in record.mesh:
         keys.append(heading_keys(heading.ui, heading.name, heading.major))
         for qualifier in heading.qualifiers:
-            keys.append(qualifier_keys(heading, qualifier))
+            keys.append(pair_keys(heading, qualifier))
     for term in record.publication_types:
-        keys.append(term_keys("pt", term.ui, term.name))
-    for concept in record.supplementary:
-        keys.append(term_keys("nm", concept.ui, concept.name))
-    for substance in record.substances:
-        keys.append(term_keys("nm", substance.ui, substance.name, substance.registry_number))
-    for source in record.data_banks:
-        keys += ("si:" + common_key(source.type), "si:" + name_key(source.value))
+        keys.append("pt:" + term.ui)
+    for substance in record.supplementary + record.substances:
+        keys.append("nm:" + substance.ui)
     return " ".join(keys)
+
+
+def _named_keys(record: Record) -> list[str]:
+    names = record.journal_abbreviation, record.journal_title, record.iso_abbreviation
+    keys = [journal_keys(record.nlm_id, record.country, *names, record.issn, record.issn_linking)]
+    keys.append("status:" + common_key(record.status))
+    for kind, value in (
+        ("vi:", record.volume),
+        ("ip:", record.issue),
+        ("pg:", record.pages.partition("-")[0]),
+    ):
+        if value:
+            keys.append(kind + common_key(value))
+    for language in record.languages:
+        keys.append("la:" + common_key(language))
+    for heading in record.mesh:
+        for qualifier in heading.qualifiers:
+            keys.append("sh:" + common_key(qualifier.name))
+    for term in record.publication_types:
+        keys.append("pt:" + common_key(term.name))
+    for concept in record.supplementary:
+        keys.append("nm:" + common_key(concept.name))
+    for substance in record.substances:
+        keys.append(substance_keys(substance.name, substance.registry_number))
+    if record.book:
+        keys.append("pl:" + name_key(record.book.place))
+    return keys
 
 
 def _people_keys(record: Record) -> list[str]:
@@ -108,30 +140,21 @@ def _role_keys(role: str, people: list[Person]) -> list[str]:
     return [person_keys(role, person) for person in people if person.last]
 
 
-def _citation_keys(record: Record) -> list[str]:
-    names = record.journal_abbreviation, record.journal_title, record.iso_abbreviation
-    keys = [journal_keys(record.nlm_id, record.country, *names, record.issn, record.issn_linking)]
-    for kind, value in (
-        ("vi:", record.volume),
-        ("ip:", record.issue),
-        ("pg:", record.pages.partition("-")[0]),
-    ):
-        if value:
-            keys.append(kind + common_key(value))
-    for language in record.languages:
-        keys.append("la:" + common_key(language))
+def _identifier_keys(record: Record) -> list[str]:
+    keys: list[str] = []
+    for source in record.data_banks:
+        keys += ("si:" + common_key(source.type), "si:" + name_key(source.value))
     identifiers = {identifier.value for identifier in record.article_ids + record.location_ids}
     for value in filter(None, identifiers | {record.doi, record.pmcid}):
         keys.append("aid:" + identifier_key(value))
     if book := record.book:
         keys += ("book:" + name_key(book.title), "pubn:" + name_key(book.publisher))
         keys += ["isbn:" + "".join(words(isbn)) for isbn in book.isbns]
-        keys.append("pl:" + name_key(book.place))
     return keys
 
 
 def _flag_keys(record: Record) -> list[str]:
-    keys = ["status:" + common_key(record.status), "flag:pubstatus" + common_key(record.publication_status)]
+    keys = ["flag:pubstatus" + common_key(record.publication_status)]
     if record.has_abstract:
         keys.append("flag:hasabstract")
     if record.sections and any(section.label for section in record.sections):

@@ -30,7 +30,7 @@ def read_index(path: Path) -> tuple[IndexView, int]:
     """The last commit, and its generation."""
     verify_index(path, only_suspects=True)
     with _lockable(path) as folder:
-        view = IndexView(_open(folder).searcher(), path)
+        view = IndexView(_open(folder), path)
     markers = view.top(_MARKERS, 2, "generation").keys
     if len(markers) != 1:
         raise DamagedError("the search index names no generation")
@@ -47,7 +47,7 @@ def index_in_memory(records: Iterable[Record]) -> IndexView:
         writer.commit()
         writer.wait_merging_threads()
         index.reload()
-    return IndexView(index.searcher())
+    return IndexView(index)
 
 
 class DocumentWriter:

@@ -1,16 +1,35 @@
 """The spelling of whole values in the index, shared by those who write it and those who search it.
 
-A key is a term `kind:value` of the field `key`. The kind is usually the search tag.
+A key is a term `kind:value`. The kind is usually the search tag.
 """
 
 from functools import lru_cache
 
-from indexer.records.record import Heading, NamedTerm, Person, Record
+from indexer.records.record import Heading, NamedTerm, Person
 from indexer.text import fold, name_key, words
 
 FIRST, LAST = "f", "l"  # an author's place in the list
-PMID_SPAN = 1_000_000_000
-AFTER_ALL_TEXT = "\U0010ffff"
+# The kinds that have postings of our own. Tantivy finds the others.
+POSTED_KINDS = frozenset(
+    {
+        "mh",
+        "majr",
+        "sh",
+        "pt",
+        "nm",
+        "rn",
+        "ta",
+        "jid",
+        "pl",
+        "vi",
+        "ip",
+        "pg",
+        "la",
+        "status",
+        "flag",
+        "subset",
+    }
+)
 
 # For the values that recur from record to record.
 common_key = lru_cache(maxsize=1 << 16)(name_key)
@@ -44,22 +63,28 @@ def _given_names(initials: str, fore: str, suffix: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=1 << 16)
 def heading_keys(ui: str, name: str, major: bool) -> str:
-    """Headings go by identifier, which outlasts a change of name. `name:` finds it without a vocabulary."""
+    """Headings go by identifier, which outlasts a change of name. In old files the name stands in for it."""
     identifier = ui or name_key(name)
-    return f"name:{name_key(name)}:{identifier} mh:{identifier}" + (f" majr:{identifier}" if major else "")
-
-
-def qualifier_keys(heading: Heading, qualifier: NamedTerm) -> str:
-    subheading = common_key(qualifier.name)
-    pair = f"{heading.ui or common_key(heading.name)}/{subheading}"
-    keys = f"sh:{subheading} mh:{pair}"
-    return f"{keys} majr:{pair}" if qualifier.major or heading.starred else keys
+    return f"mh:{identifier} majr:{identifier}" if major else f"mh:{identifier}"
 
 
 @lru_cache(maxsize=1 << 16)
-def term_keys(kind: str, ui: str, name: str, registry_number: str = "") -> str:
-    keys = f"{kind}:{name_key(name)} {kind}:{ui}" if ui else f"{kind}:{name_key(name)}"
-    return f"{keys} rn:{name_key(registry_number)}" if registry_number else keys
+def heading_link(ui: str, name: str) -> str:
+    """It finds a heading's identifier without a vocabulary. `mh:` shows that some headings have none."""
+    key = name_key(name)
+    return f"name:{key}:{ui}" if ui else f"name:{key}:{key} mh:{key}"
+
+
+def pair_keys(heading: Heading, qualifier: NamedTerm) -> str:
+    pair = f"{heading.ui or common_key(heading.name)}/{common_key(qualifier.name)}"
+    return f"mh:{pair} majr:{pair}" if qualifier.major or heading.starred else f"mh:{pair}"
+
+
+@lru_cache(maxsize=1 << 16)
+def substance_keys(name: str, registry_number: str) -> str:
+    return (
+        f"nm:{name_key(name)} rn:{name_key(registry_number)}" if registry_number else f"nm:{name_key(name)}"
+    )
 
 
 @lru_cache(maxsize=1 << 16)
@@ -67,18 +92,3 @@ def journal_keys(nlm_id: str, country: str, *names: str) -> str:
     keys = {"ta:" + name_key(name) for name in names if name}
     keys.update(kind + name_key(value) for kind, value in (("jid:", nlm_id), ("pl:", country)) if value)
     return " ".join(keys)
-
-
-def date_order(record: Record) -> int:
-    return record.date * PMID_SPAN + record.pmid % PMID_SPAN
-
-
-def text_orders(record: Record) -> dict[str, str]:
-    """Sort keys that end in the PMID, so that no two records tie. A record without the value comes last."""
-    first_author = record.authors[0].name if record.authors else ""
-    tie = f" {record.pmid % PMID_SPAN:09}"  # the space sorts before "!", and that before digits and letters
-    return {
-        "journal_order": (common_key(record.journal).replace("_", "!") or AFTER_ALL_TEXT) + tie,
-        "author_order": ("!".join(words(first_author)) or AFTER_ALL_TEXT) + tie,
-        "title_order": ("!".join(words(record.title or record.vernacular_title)) or AFTER_ALL_TEXT) + tie,
-    }

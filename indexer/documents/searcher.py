@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import tantivy
-from tantivy import Order, Query
+from tantivy import Query
 
 from indexer.damage import ADVICE
 from indexer.documents.checksums import verify_index
@@ -26,9 +26,9 @@ class TopHits(NamedTuple):
 class IndexView:
     """One index at one commit. It has no path if it is in memory."""
 
-    def __init__(self, searcher: tantivy.Searcher, path: Path | None = None) -> None:
-        self._searcher, self._path = searcher, path
-        self.num_docs = searcher.num_docs
+    def __init__(self, index: tantivy.Index, path: Path | None = None) -> None:
+        self._searcher, self._path, self.schema = index.searcher(), path, index.schema
+        self.num_docs = self._searcher.num_docs
 
     def doc_freq(self, field: str, value: str | int) -> int:
         try:  # called too often to afford a context manager
@@ -46,12 +46,12 @@ class IndexView:
         with self._naming_damage():
             return self._searcher.aggregate(query, request)
 
-    def top(self, query: Query, limit: int, field: str | None = None, *, rising: bool = False) -> TopHits:
-        """By `field`, or else by score."""
+    def top(self, query: Query, limit: int, field: str | None = None) -> TopHits:
+        """By falling `field`, or else by score."""
         pace()
         with self._naming_damage():
             limit = max(1, min(limit, self.num_docs))  # Tantivy panics at 0, and allocates for the limit
-            result = self._searcher.search(query, limit, True, field, 0, Order.Asc if rising else Order.Desc)
+            result = self._searcher.search(query, limit, True, field)
             hits = result.hits
             keys = pmids = [key for key, _ in hits]
             if field != "pmid":

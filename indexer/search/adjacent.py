@@ -4,6 +4,7 @@ Every way in which the groups can stand is an exact phrase with gaps. Where thos
 reading the records that have the words, or could reach into a field's next value, the records are read.
 """
 
+from collections.abc import Collection
 from itertools import product
 
 from tantivy import Query
@@ -13,28 +14,30 @@ from indexer.documents.schema import PROXIMITY_FIELDS, VALUE_GAP
 from indexer.documents.searcher import Searcher
 from indexer.query.adjacency import Either, Near, Pattern, Phrase, either, finder, options, stem
 from indexer.records.record import Record
-from indexer.search.budget import Budget
+from indexer.search.budget import READING_A_RECORD, Budget
 from indexer.search.engine import all_of, any_of, count_hits
 from indexer.search.phrases import FieldWords, Layout, Plan, Slot
-from indexer.search.unions import union
 from indexer.text import words
 
 MAX_LAYOUTS = 300
-# In the time that Tantivy takes for one position:
-READING_A_RECORD = 5_000
-STARTING_A_PHRASE = 100_000
+STARTING_A_PHRASE = 100_000  # in the time that Tantivy takes for one position
 
 
-def plan_pattern(searcher: Searcher, fields: tuple[str, ...], pattern: Pattern) -> Plan:
+def plan_pattern(
+    searcher: Searcher, fields: tuple[str, ...], pattern: Pattern, posted: Collection[str]
+) -> Plan:
+    """The column of terms has the single words of the `posted` fields."""
     plan, find = Plan(), finder(pattern)
     doubtful = []
     for name in fields:
         field, before = FieldWords(searcher, name, plan.cost), len(plan.candidates)
         for part in _parts(pattern):
-            if isinstance(part, Phrase):
-                plan.queries += field.phrase([(word,) for word in part.words])
-            else:
+            if not isinstance(part, Phrase):
                 _add_near(plan, searcher, field, part)
+            elif name in posted and len(part.words) == 1 and field.is_listable(part.words[0]):
+                plan.words.update(field.spelt_out(part.words[0]))
+            else:
+                plan.queries += field.phrase([(word,) for word in part.words])
         doubtful += [name] * (len(plan.candidates) > before)
 
     def passes(record: Record) -> bool:
@@ -89,7 +92,7 @@ def _add_near(plan: Plan, searcher: Searcher, field: FieldWords, pattern: Patter
 
 def _having_words(field: FieldWords, pattern: Pattern) -> Query:
     if isinstance(pattern, Phrase):
-        return all_of([union(field.word(word)) for word in pattern.words])
+        return all_of([any_of(field.word(word)) for word in pattern.words])
     if isinstance(pattern, Either):
         return any_of([_having_words(field, option) for option in pattern.options])
     return all_of([_having_words(field, pattern.left), _having_words(field, pattern.right)])

@@ -17,6 +17,8 @@ _SMALL_INDEX = 50_000  # any smaller one has this one's budget
 RECORDS_READ = 100_000
 SHARE_READ = 0.02
 MEMORY = 256 * 2**20  # of the compiled terms
+# In the time that Tantivy takes for one position:
+_LISTING_A_HIT, READING_A_RECORD = 10, 5_000
 _HEAVY_WORK, _HEAVY_MEMORY = 5_000_000, 16 * 2**20  # past either, a request first waits for its turn
 
 
@@ -27,18 +29,19 @@ class Cost:
     memory: int = 0
     second_wildcard: int = 0  # the most positions of any phrase's second widest word
     postings: int = 0
-    bitsets: int = 0  # that no union can join with others; `bitsets` bounds these
+    listed: int = 0  # the records of the single words that only Tantivy can find
 
     @property
     def work(self) -> int:
-        """A posting takes about as long as a position."""
-        return self.positions + self.postings
+        """What Tantivy has to do, in the time that it takes for one position."""
+        return self.positions + _LISTING_A_HIT * self.listed + READING_A_RECORD * self.records
 
     def add(self, other: "Cost") -> None:
         self.positions += other.positions
         self.records += other.records
         self.memory += other.memory
         self.postings += other.postings
+        self.listed += other.listed
 
 
 class Budget:

@@ -24,7 +24,7 @@ def citing(snapshot: Snapshot, pmids: PmidsLike) -> dict[int, Pmids]:
     for pmid in pmid_set(pmids).tolist():
         for view in snapshot.searcher.views:
             if most := view.doc_freq(CITES, pmid):
-                hits = view.top(one_of(CITES, [pmid]), most, "pmid").pmids
+                hits = view.top(one_of(CITES, [pmid], view.schema), most, "pmid").pmids
                 if len(hits):
                     found.setdefault(pmid, []).append(hits)
     return {pmid: np.sort(np.concatenate(parts)) for pmid, parts in found.items()}

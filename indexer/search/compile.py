@@ -1,20 +1,12 @@
-"""From a tree to a Tantivy query, with an account of what will run."""
+"""Spell a query out, with an account of what will run."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
-from tantivy import Query
-
-from indexer.pmids import Pmids
 from indexer.query import Boolean, Node, Notice, Operator, ParsedQuery, Term, parse, to_text
 from indexer.query.edit import literal
 from indexer.query.messages import NoticeKind, excerpt
 from indexer.query.tree import NOWHERE, terms, walk
-from indexer.search.bitsets import lighten
-from indexer.search.compiler import COSTLY_WORK, AnyQuery, Compiler, is_one_pmid
-from indexer.search.engine import count_hits
+from indexer.search.evaluator import AnyQuery, Evaluator, is_one_pmid
 from indexer.snapshot.snapshot import Snapshot
 
 _MAX_SUGGESTED = 5  # near matches take a few hundredths of a second for each heading
@@ -37,12 +29,9 @@ class Translation:
 
 @dataclass(frozen=True)
 class CompiledQuery:
-    query: Query
     tree: Node  # explicit terms only: nothing in it is mapped any further
     notices: list[Notice]
     translations: list[Translation]
-    # For a costly query: call it with all the hits, and paging, facets and ranking need not find them again.
-    remember: Callable[[Pmids], None] | None
 
     @property
     def details(self) -> str:
@@ -53,50 +42,39 @@ class CompiledQuery:
 def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = False) -> CompiledQuery:
     """Raises QueryError. With `check_hits`, a term that finds nothing on its own gets a notice."""
     parsed = parse(query) if isinstance(query, str) else query
-    tree, compiler = parsed.tree if isinstance(parsed, ParsedQuery) else parsed, Compiler(snapshot)
-    compiler.plan([tree], parsed)
-    explicit = compiler.explicit(tree)
-    lighten(compiler, tree, parsed)
-    report = _Report(compiler, check_hits, tree)
+    tree, evaluator = parsed.tree if isinstance(parsed, ParsedQuery) else parsed, Evaluator(snapshot)
+    evaluator.plan([tree], parsed)
+    explicit = evaluator.explicit(tree)
+    if check_hits:  # the query is about to be run, and that tells of most terms
+        evaluator.hits(explicit)
+    report = _Report(evaluator, check_hits, tree)
     for term in dict.fromkeys(terms(tree)):
         report.add(term)
     notices = report.notices
     if isinstance(parsed, ParsedQuery):
         notices = parsed.placed([*parsed.notices, *notices])
-        uses = Counter(map(id, walk(tree)))
-        for line in parsed.lines:
-            if uses[id(line.tree)] > 1:
-                compiler.work_out(compiler.explicit(line.tree))
-    if check_hits:  # so the query is about to be run
-        compiler.work_out_in_pieces(explicit)
-    is_new = not compiler.known(explicit) and compiler.work(explicit) >= COSTLY_WORK
-    remember = partial(compiler.remember, explicit) if is_new else None
-    return CompiledQuery(compiler.query(explicit), explicit, notices, report.translations, remember)
+    return CompiledQuery(explicit, notices, report.translations)
 
 
 def count_lines(snapshot: Snapshot, parsed: ParsedQuery) -> list[int]:
-    """The hits of each line. A costly line is worked out once, for all that refer to it and for later use."""
-    compiler = Compiler(snapshot)
-    compiler.plan([line.tree for line in parsed.lines], parsed)
-    counts = []
-    for line in parsed.lines:
-        lighten(compiler, line.tree, parsed)
-        explicit = compiler.explicit(line.tree)
-        count = compiler.work_out(explicit)
-        counts.append(count_hits(snapshot.searcher, compiler.query(explicit)) if count is None else count)
-    return counts
+    """The hits of each line. A line is worked out once, for all that refer to it."""
+    evaluator = Evaluator(snapshot)
+    evaluator.plan([line.tree for line in parsed.lines], parsed)
+    trees = [evaluator.explicit(line.tree) for line in parsed.lines]
+    evaluator.prepare(trees)
+    return [len(evaluator.hits(tree)) for tree in trees]
 
 
 def spelt_out(snapshot: Snapshot, term: Term) -> Node:
     """What untagged words or a stored filter stand for."""
-    return Compiler(snapshot).translate(term)[0]
+    return Evaluator(snapshot).translate(term)[0]
 
 
 class _Report:
     """The notices and translations of one query."""
 
-    def __init__(self, compiler: Compiler, check_hits: bool, tree: Node) -> None:
-        self._compiler, self._check_hits = compiler, check_hits
+    def __init__(self, evaluator: Evaluator, check_hits: bool, tree: Node) -> None:
+        self._evaluator, self._check_hits = evaluator, check_hits
         # The parser gives all the spellings of a variant the place of what was typed.
         self._spellings = {
             spelling: node
@@ -113,8 +91,8 @@ class _Report:
     def add(self, term: Term) -> None:
         if is_one_pmid(term) and not self._check_hits:
             return
-        explicit, left_out = self._compiler.translate(term)
-        subjects = [subject for inner in terms(explicit) if (subject := self._compiler.leaf(inner).subject)]
+        explicit, left_out = self._evaluator.translate(term)
+        subjects = [subject for inner in terms(explicit) if (subject := self._evaluator.leaf(inner).subject)]
         note = "; ".join(subject.note for subject in subjects if subject.note) if term.tag != "sb" else ""
         if explicit != term or (note and note.casefold() != term.text.casefold()):
             self.translations.append(Translation(to_text(term), to_text(explicit), note))
@@ -136,7 +114,7 @@ class _Report:
 
     def _notice_unknown(self, term: Term, lacks_vocabulary: bool) -> None:
         self._unknown += 1
-        names = self._compiler.subjects.near_matches(term) if self._unknown <= _MAX_SUGGESTED else []
+        names = self._evaluator.subjects.near_matches(term) if self._unknown <= _MAX_SUGGESTED else []
         kind, name = _KIND_NAMES.get(term.tag, "MeSH heading"), excerpt(term.text, 80)
         message = (
             f"No record has the {kind} “{name}”." if lacks_vocabulary else f"“{name}” is not a known {kind}."
@@ -149,11 +127,13 @@ class _Report:
     def _notice_no_hits(self, term: Term, explicit: Node) -> None:
         """Of untagged words, name the very one that no record has."""
         if variant := self._spellings.get(term):
-            if term == variant.operands[0] and not self._compiler.has_hits(self._compiler.explicit(variant)):
-                self._notice(NoticeKind.NO_HITS, f"{to_text(term)} has no hits, in any spelling.", term)
+            if term == variant.operands[0] and not self._evaluator.has_hits(
+                self._evaluator.explicit(variant)
+            ):
+                self._notice(NoticeKind.NO_HITS, f"{to_text(term)} has no hits in its usual spellings.", term)
             return
         is_many = not term.tag and isinstance(explicit, Boolean) and explicit.operator is Operator.AND
         for part in explicit.operands if is_many and isinstance(explicit, Boolean) else [explicit]:
-            if not self._compiler.has_hits(part):
+            if not self._evaluator.has_hits(part):
                 shown = f"“{terms(part)[0].text}”" if is_many else to_text(term)
                 self._notice(NoticeKind.NO_HITS, f"{excerpt(shown, 80)} has no hits.", term)

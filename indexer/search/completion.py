@@ -7,14 +7,15 @@ include revised records until a merge, which is close enough for an order.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from indexer.documents import facet_fields
+from indexer.columns.facets import FACETS
 from indexer.documents.keys import person_keys
 from indexer.mesh.store import vocabulary
 from indexer.records.record import Person, Record
 from indexer.search.engine import one_of
-from indexer.search.lookup import first_records
+from indexer.search.facets import count_facets
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key, words
 
@@ -47,7 +48,8 @@ def complete_heading(snapshot: Snapshot, text: str, limit: int) -> list[Completi
 
 
 def _indexed_headings(snapshot: Snapshot) -> tuple[dict[str, int], dict[str, str]]:
-    counts = dict(snapshot.searcher.terms_with_prefix(facet_fields.MESH, ""))
+    headings = [facet for facet in FACETS if facet.tag.startswith("mh")]
+    counts = dict(chain(*count_facets(snapshot, snapshot.live, headings, None)))
     return counts, {name: f"_{name_key(name)}" for name in counts}
 
 
@@ -112,5 +114,5 @@ def _commonest(snapshot: Snapshot, prefixes: list[str], limit: int) -> dict[str,
 
 def _record_with(snapshot: Snapshot, terms: list[str]) -> Record | None:
     """None if only deleted records had the name."""
-    records = (record for term in terms for record in first_records(snapshot, one_of("key", [term]), 1))
-    return next(records, None)
+    found = (view.top(one_of("key", [term]), 1) for term in terms for view in snapshot.searcher.views)
+    return next((record for hits in found for record in snapshot.records(hits.pmids)), None)

@@ -1,25 +1,28 @@
 """Run a query: its count, all its hits, or a page of them in some order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
-from indexer.documents.searcher import Searcher
+from indexer.columns.orders import ORDERS
 from indexer.errors import UserError
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_array, pmid_set
-from indexer.search.bitmap import all_hits, falling_hits
+from indexer.pmids import Pmids, PmidsLike, pmid_array, pmid_set
 from indexer.search.compile import CompiledQuery, compile_query
-from indexer.search.compiler import AnyQuery
-from indexer.search.engine import MOST_IN_TERM_SET, all_of, count_hits, fingerprint, one_of
-from indexer.search.kept_hits import kept_hits
-from indexer.search.long_orders import every_hit_by
-from indexer.search.ordering import HITS_AT_ONCE, Page, by_field, by_score, with_scores
-from indexer.search.scoring import scoring_queries
+from indexer.search.evaluator import AnyQuery, Evaluator
+from indexer.search.scoring import best_first
+from indexer.search.sorting import falling, in_order
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
 
-_DEEP = 500
-_MOST_REMEMBERED = 20_000
+_NOTHING: Pmids = np.empty(0, np.uint32)
+
+
+@dataclass(frozen=True)
+class Page:
+    count: int  # of all hits
+    pmids: Pmids  # in order
 
 
 class Order(StrEnum):
@@ -32,10 +35,6 @@ class Order(StrEnum):
     TITLE = "title"
 
 
-_ORDER_FIELDS: dict[str | None, str] = {Order.DATE: "date_order", Order.JOURNAL: "journal_order"}
-_ORDER_FIELDS |= {Order.FIRST_AUTHOR: "author_order", Order.TITLE: "title_order"}
-
-
 def read_order(name: str) -> Order:
     try:
         return Order(name.strip().lower().replace("-", "_").replace(" ", "_"))
@@ -43,21 +42,19 @@ def read_order(name: str) -> Order:
         raise UserError(f"There is no order {name[:30]!r}; choose from {', '.join(Order)}.") from None
 
 
+def find(snapshot: Snapshot, query: AnyQuery | CompiledQuery, within: RowSet | None = None) -> RowSet:
+    return Evaluator(snapshot).hits(_compiled(snapshot, query).tree, within)
+
+
 def count(snapshot: Snapshot, query: AnyQuery | CompiledQuery) -> int:
-    return count_hits(snapshot.searcher, _compiled(snapshot, query).query)
+    return len(find(snapshot, query))
 
 
 def matching_pmids(
     snapshot: Snapshot, query: AnyQuery | CompiledQuery, among: PmidsLike | None = None
 ) -> Pmids:
-    """With a few PMIDs as `among`, even the broadest query is quick."""
-    found = _compiled(snapshot, query).query
-    if among is None:
-        return kept_hits(snapshot, found)
-    among = pmid_set(among)
-    if len(among) <= MOST_IN_TERM_SET:
-        return all_hits(snapshot.searcher, all_of([one_of("pmid", among.tolist()), found]))
-    return among[is_member(among, kept_hits(snapshot, found))]
+    """In rising order. With a few PMIDs as `among`, even the costliest query is quick."""
+    return find(snapshot, query, None if among is None else snapshot.rows(among)).pmids()
 
 
 def page(
@@ -68,51 +65,40 @@ def page(
     limit: int | None = None,
 ) -> Page:
     """`limit` hits from `offset` on, or all of them. Pages never overlap and leave nothing out."""
-    searcher, compiled, order = snapshot.searcher, _compiled(snapshot, query), read_order(order)
-    end = snapshot.size if limit is None else min(offset + limit, snapshot.size)
+    compiled, order = _compiled(snapshot, query), read_order(order)
+    hits = find(snapshot, compiled)
+    end = len(hits) if limit is None else min(offset + limit, len(hits))
     if end <= offset:
-        return Page(count_hits(searcher, compiled.query), np.empty(0, np.uint32))
-    if limit is None or not _DEEP <= offset < end <= HITS_AT_ONCE:
-        best = _first_hits(searcher, compiled, order, end)
-    else:  # a deep page costs as much as all before it, and whoever has come so far will read on
-        depth = -(-end // _DEEP) * _DEEP
-        key = ("first hits", compiled.tree, fingerprint(compiled.query), order, depth)
-        best = snapshot.cached(key, lambda: _first_hits(searcher, compiled, order, depth))
-    return Page(best.count, best.pmids[offset:end].copy())
+        return Page(len(hits), _NOTHING)
+    if order is Order.BEST_MATCH:
+        return Page(len(hits), _first(best_first(snapshot, hits, compiled.tree, end), end)[offset:])
+    return Page(len(hits), _first(in_order(snapshot, hits, ORDERS[order], offset), end - offset))
 
 
 def every_hit(snapshot: Snapshot, compiled: CompiledQuery, order: str | None) -> Iterator[Pmids]:
-    """In blocks, and in memory that does not grow with their number. With no order, highest PMID first."""
-    searcher, query = snapshot.searcher, compiled.query
-    order = order and read_order(order)
-    if order is Order.BEST_MATCH and (scorings := scoring_queries(searcher, compiled.tree)):
-        return every_hit_by(searcher, [with_scores(query, scoring) for scoring in scorings], None)
-    if order in _ORDER_FIELDS:
-        return every_hit_by(searcher, [query] * len(searcher.views), _ORDER_FIELDS[order])
-    return falling_hits(searcher, query)
-
-
-def _first_hits(searcher: Searcher, compiled: CompiledQuery, order: Order, end: int) -> Page:
-    scorings = scoring_queries(searcher, compiled.tree) if order is Order.BEST_MATCH else None
-    if not scorings:
-        best = by_field(searcher, compiled.query, _ORDER_FIELDS.get(order, "pmid"), end)
-    else:
-        best = by_score(searcher, compiled.query, scorings, end, _MOST_REMEMBERED if compiled.remember else 0)
-    if compiled.remember and len(best.pmids) == best.count <= _MOST_REMEMBERED:
-        compiled.remember(best.pmids)
-    return best
+    """In blocks. With no order, highest PMID first."""
+    hits, order = find(snapshot, compiled), order and read_order(order)
+    if order is Order.BEST_MATCH:
+        return best_first(snapshot, hits, compiled.tree, len(hits))
+    return in_order(snapshot, hits, ORDERS[order]) if order else falling(snapshot, hits)
 
 
 def sort_pmids(snapshot: Snapshot, pmids: PmidsLike, order: str) -> Pmids:
     """The same PMIDs as a search would order them. Best match keeps their order; unknown ones go last."""
     pmids, order = pmid_array(pmids), read_order(order)
-    if order is Order.BEST_MATCH or not len(pmids):
+    if order is Order.BEST_MATCH:
         return pmids
-    distinct = pmid_set(pmids)
-    found = by_field(
-        snapshot.searcher, one_of("pmid", distinct.tolist()), _ORDER_FIELDS[order], len(distinct)
-    )
-    return np.concatenate([found.pmids, distinct[~is_member(distinct, np.sort(found.pmids))]])
+    unknown = pmid_set(pmids[~snapshot.contains(pmids)])
+    return np.concatenate([*in_order(snapshot, snapshot.rows(pmids), ORDERS[order]), unknown])
+
+
+def _first(blocks: Iterable[Pmids], wanted: int) -> Pmids:
+    kept = [_NOTHING]
+    for block in blocks:
+        kept.append(block[:wanted])
+        if (wanted := wanted - len(block)) <= 0:
+            break
+    return np.concatenate(kept)
 
 
 def _compiled(snapshot: Snapshot, query: AnyQuery | CompiledQuery) -> CompiledQuery:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tantivy import Query
+import numpy as np
 
-from indexer.documents.facet_fields import KeyKind, lookup_key, lookup_keys, lookup_term
+from indexer.documents.lookup_keys import KeyKind, lookup_key, lookup_keys, lookup_term
 from indexer.records.record import Record
 from indexer.search.engine import any_of, one_of
 from indexer.snapshot.snapshot import Snapshot
@@ -20,7 +20,7 @@ class Found:
 
 
 def look_up(snapshot: Snapshot, keys: Iterable[str]) -> Found:
-    """The records that have each key, in PMID order. Keys come from `facet_fields.lookup_key`."""
+    """The records that have each key, in PMID order. Keys come from `lookup_key`."""
     found, total = Found(), 0
     terms: dict[str, list[str | int]] = {}
     for key in set(keys):
@@ -32,8 +32,9 @@ def look_up(snapshot: Snapshot, keys: Iterable[str]) -> Found:
             found.records[key] = []
             terms.setdefault(name, []).append(term)
             total += count
-    if terms:
-        for record in first_records(snapshot, any_of([one_of(*pair) for pair in terms.items()]), total):
+    for view in snapshot.searcher.views if terms else ():
+        query = any_of([one_of(name, values, view.schema) for name, values in terms.items()])
+        for record in snapshot.records(np.sort(view.top(query, total).pmids)):
             for key in lookup_keys(record):
                 if key in found.records:
                     found.records[key].append(record)
@@ -43,9 +44,3 @@ def look_up(snapshot: Snapshot, keys: Iterable[str]) -> Found:
 def count_with_title(snapshot: Snapshot, title: str) -> int:
     """Reads no record, so it may count one that was lately replaced."""
     return snapshot.searcher.doc_freq(*lookup_term(lookup_key(KeyKind.TITLE, title)))
-
-
-def first_records(snapshot: Snapshot, query: Query, limit: int) -> Iterable[Record]:
-    """The records of up to `limit` hits, in PMID order."""
-    pmids = [pmid for view in snapshot.searcher.views for pmid in view.top(query, limit).pmids.tolist()]
-    return snapshot.records(sorted(filter(None, pmids[:limit])))

@@ -6,8 +6,7 @@ concept. A concept is always searched as plain words too, so mapping only ever a
 
 from dataclasses import replace
 
-from indexer.concepts.reader import MAX_CONCEPT_WORDS, ConceptReader
-from indexer.documents.searcher import Searcher
+from indexer.concepts.reader import MAX_CONCEPT_WORDS, reader_of
 from indexer.mesh import MeshKind, Vocabulary
 from indexer.mesh.subheadings import KEYS, subheading_key
 from indexer.query import Node, Operator, Term, parse
@@ -15,19 +14,22 @@ from indexer.query.edit import literal
 from indexer.query.english import STOP_WORDS, forms
 from indexer.query.filters import FLAGS, STRATEGIES, filter_key
 from indexer.query.tree import NOWHERE, joined, map_terms
-from indexer.search.engine import any_of, count_hits, is_live, matching, terms_from
+from indexer.search.engine import any_of, count_hits, matching, terms_from
 from indexer.search.fields import TAG_FIELDS
 from indexer.search.people import name_expressions
 from indexer.search.subjects import Subjects
+from indexer.search.words import is_live
+from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key, patterns
 
 MAX_NAME_WORDS = 4
 
 
 class Mapper:
-    def __init__(self, searcher: Searcher, vocabulary: Vocabulary, subjects: Subjects) -> None:
-        self._searcher, self._vocabulary, self._subjects = searcher, vocabulary, subjects
-        self._reader = ConceptReader(vocabulary)
+    def __init__(self, snapshot: Snapshot, vocabulary: Vocabulary, subjects: Subjects) -> None:
+        self._snapshot, self._searcher = snapshot, snapshot.searcher
+        self._vocabulary, self._subjects = vocabulary, subjects
+        self._reader = reader_of(vocabulary)
 
     def translate(self, term: Term) -> tuple[Node, list[str]]:
         """The explicit tree for a term, and the stop words that it leaves out."""
@@ -88,7 +90,7 @@ class Mapper:
         return [*named, *synonyms]
 
     def _journal(self, text: str) -> list[Node]:
-        return [literal(text, "ta")] if is_live(self._searcher, f"ta:{name_key(text)}") else []
+        return [literal(text, "ta")] if is_live(self._snapshot, f"ta:{name_key(text)}") else []
 
     def _author(self, text: str) -> list[Node]:
         name = " ".join(patterns(text))

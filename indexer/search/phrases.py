@@ -13,19 +13,17 @@ from indexer.documents.searcher import Searcher
 from indexer.query.adjacency import WILDCARD, expression, stem
 from indexer.records.record import Record
 from indexer.search.budget import Cost
-from indexer.search.engine import TooComplex, matching, terms_from
-from indexer.search.unions import Clause, Stem, some_of
+from indexer.search.engine import TooComplex, matching, one_of, starting_with
 
 # Tantivy raises if the wildcards of one phrase stand for more than 16,384 terms together.
 EXPANSIONS_IN_PHRASE = 16_000
 MAX_PIECES = 200
 AUTOMATON_BYTES = 2**21
-TERM_BYTES = 100
+_KEY_BYTES = 100
 # These keep the automaton of a piece under Tantivy's limit.
 _WILDCARDS_IN_PIECE = 12
 _LETTERS_IN_PIECE = 250
 _COMMONEST = 30
-_BITSETS_A_SLOT = 3  # of a phrase with wildcards, on average
 _LISTED_STEM = 3  # from this length, listing the words under a stem costs less than an automaton
 
 Slot = tuple[str, ...]  # the words, any of which may stand at one place of a phrase
@@ -34,10 +32,12 @@ Layout = Sequence[Slot | None]  # None is a place for any word
 
 @dataclass
 class Plan:
-    """How to find a term. A record matches if any query finds it, or if it is a candidate that passes."""
+    """How to find a term. A record matches if it has one of the words, if any query finds it, or if it is a
+    candidate that passes."""
 
-    queries: list[Clause] = field(default_factory=list)
-    candidates: list[Clause] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)  # for the column of terms
+    queries: list[Query] = field(default_factory=list)
+    candidates: list[Query] = field(default_factory=list)
     passes: Callable[[Record], bool] | None = None
     cost: Cost = field(default_factory=Cost)
 
@@ -53,27 +53,40 @@ class FieldWords:
         """The field's words that fit this one, each with the number of its records."""
         if word not in self._fitting:
             if WILDCARD.search(word):
-                fits = re.compile(expression(word)).fullmatch
-                found = self._searcher.terms_with_prefix(self.name, stem(word))
-                self._fitting[word] = {term: count for term, count in found if fits(term)}
+                found = dict(self._searcher.terms_with_prefix(self.name, stem(word)))
+                if word != stem(word) + "*":
+                    found = {
+                        term: found[term] for term in filter(re.compile(expression(word)).fullmatch, found)
+                    }
+                self._fitting[word] = found
             else:
                 count = self._searcher.doc_freq(self.name, word)
                 self._fitting[word] = {word: count} if count else {}
         return self._fitting[word]
 
-    def word(self, word: str) -> list[Clause]:
+    def is_listable(self, word: str) -> bool:
+        """Whether the words that fit are few enough to be looked up one by one."""
+        return len(start := stem(word)) >= _LISTED_STEM or start == word
+
+    def spelt_out(self, word: str) -> dict[str, int]:
+        """`fitting`, at a cost."""
+        found = self.fitting(word)
+        self._cost.memory += _KEY_BYTES * len(found)
+        self._cost.postings += sum(found.values()) if word != stem(word) else 0
+        return found
+
+    def word(self, word: str) -> list[Query]:
         """Empty if the field has no such word."""
         start = stem(word)
-        if word == start + "*":
-            return [Stem(self.name, start)] if self._count_postings(start) else []
-        if word == start or len(start) >= _LISTED_STEM:
-            found = list(self.fitting(word))
-            self._cost.memory += TERM_BYTES * len(found)
-            return [some_of(self.name, found)] if found else []
-        if not terms_from(self._searcher, self.name, start, 1):
+        if word != start + "*" and self.is_listable(word):
+            found = self.spelt_out(word)
+            return [one_of(self.name, list(found))] if found else []
+        if not (postings := self._commonest_postings(start)):
             return []
+        if word == start + "*":
+            self._cost.postings += postings
+            return [starting_with(self.name, start)]
         self._cost.memory += AUTOMATON_BYTES
-        self._cost.bitsets += 1
         return [matching(self.name, expression(word))]
 
     def positions(self, layout: Layout) -> int:
@@ -82,10 +95,12 @@ class FieldWords:
         counts = list(map(self._postings, slots))
         return 0 if not all(counts) else min(counts) * len(counts) if _is_plain(slots) else sum(counts)
 
-    def phrase(self, layout: Layout, slop: int = 0) -> list[Clause]:
+    def phrase(self, layout: Layout, slop: int = 0) -> list[Query]:
         """Any of them may match. Slop is right only for two slots that share no word."""
         slots = {place: slot for place, slot in enumerate(layout) if slot}
         if len(slots) == 1:
+            listable = filter(self.is_listable, slots[0])
+            self._cost.listed += self._postings(tuple(listable))
             return [query for word in slots[0] for query in self.word(word)]
         plain_first = sorted(slots.values(), key=lambda slot: not _is_plain([slot]))
         if not all(any(map(self.fitting, slot)) for slot in plain_first):
@@ -99,17 +114,14 @@ class FieldWords:
         choices = [self._pieces(slot, room) for slot in slots.values()]
         if prod(map(len, choices)) > MAX_PIECES:
             raise _too_broad()
-        self._cost.bitsets += _BITSETS_A_SLOT * len(slots) * prod(map(len, choices))
         return [
             Query.regex_phrase_query(SCHEMA, self.name, list(zip(slots, choice, strict=True)), slop)
             for choice in product(*choices)
         ]
 
-    def _count_postings(self, start: str) -> int:
-        """Of the commonest words alone, which have most of them."""
-        postings = sum(count for _, count in self._searcher.terms_with_prefix(self.name, start, _COMMONEST))
-        self._cost.postings += postings
-        return postings
+    def _commonest_postings(self, start: str) -> int:
+        """The commonest words under a stem have most of its postings."""
+        return sum(count for _, count in self._searcher.terms_with_prefix(self.name, start, _COMMONEST))
 
     def _postings(self, slot: Slot) -> int:
         return sum(sum(self.fitting(word).values()) for word in slot)

@@ -16,9 +16,8 @@ from indexer.documents.schema import VALUE_GAP
 from indexer.documents.searcher import Searcher
 from indexer.records.record import Record
 from indexer.search.budget import Budget
-from indexer.search.engine import all_of, one_of
+from indexer.search.engine import all_of, any_of, one_of
 from indexer.search.phrases import FieldWords, Layout, Plan
-from indexer.search.unions import union
 from indexer.text import words
 
 MAX_PHRASES = 130  # three words at a distance of five
@@ -49,7 +48,7 @@ def plan_proximity(searcher: Searcher, fields: tuple[str, ...], wanted: list[str
             else []
         )
         if layouts and plan.cost.positions + len(layouts) * field.positions(layouts[0]) <= most:
-            plan.queries.append(union(query for layout in layouts for query in field.phrase(layout)))
+            plan.queries.append(any_of([query for layout in layouts for query in field.phrase(layout)]))
         else:
             pairs = [_near(field, *pair, distance + len(wanted) - 2) for pair in combinations(rarest, 2)]
             plan.candidates.append(
@@ -59,7 +58,7 @@ def plan_proximity(searcher: Searcher, fields: tuple[str, ...], wanted: list[str
 
 
 def _near(field: FieldWords, one: str, other: str, distance: int) -> Query:
-    return union([*field.phrase([(one,), (other,)], distance), *field.phrase([(other,), (one,)], distance)])
+    return any_of([*field.phrase([(one,), (other,)], distance), *field.phrase([(other,), (one,)], distance)])
 
 
 def windows(text: Sequence[str], wanted: Sequence[str], distance: int) -> Iterator[list[int]]:

@@ -1,31 +1,80 @@
 """Best match: BM25 over the words that a query asks for. It orders the hits and never decides them."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from math import log
 
-from tantivy import Query
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Occur, Query
 
 from indexer.documents.schema import SCHEMA
-from indexer.documents.searcher import IndexView, Searcher
+from indexer.documents.searcher import IndexView, Searcher, TopHits
+from indexer.pmids import Pmids
 from indexer.query import Boolean, Node, Operator, Term, adjacency
 from indexer.query.english import STOP_WORDS, forms
 from indexer.query.tags import JOINED_TAGS
 from indexer.query.tree import wanted_terms
-from indexer.search.engine import any_of, terms_from
+from indexer.search.engine import AT_ONCE, any_of, in_parts, named, terms_from
+from indexer.search.sorting import falling
+from indexer.snapshot.row_sets import RowSet
+from indexer.snapshot.snapshot import Snapshot
 from indexer.text import patterns
+from indexer.threads import CORES, map_in_threads
 
 FIELD_WEIGHTS = {"title": 2.0, "abstract": 1.0, "keyword": 0.5, "indexing": 0.5}
 PHRASE_WEIGHT = 0.5
 MAX_WORDS = 24  # the rarest are kept: they say most and cost least
 MAX_PHRASES = 4
 _WILDCARD_FORMS = 3
+_SCORE_STEP = 1e-3  # Tantivy adds a score's parts in no fixed order, so its last digits vary
+_PMID = np.uint64(2**32 - 1)
+_NAMING_A_HIT = 60  # to Tantivy, in the time that it takes to score one posting
+_SPARE = 4
 _SCORED_TAGS = JOINED_TAGS | {"all", "ti", "ab", "tiab", "tw", "ot", "mh", "majr", "nm"}
 _FROM_WILDCARD = re.compile(r"[?#*].*")
 
 
-def scoring_queries(searcher: Searcher, tree: Node) -> list[Query]:
-    """Takes an explicit tree. A query for each index, or none if there are no words to score."""
+def best_first(snapshot: Snapshot, hits: RowSet, tree: Node, wanted: int) -> Iterator[Pmids]:
+    """At least the `wanted` best hits of an explicit tree. Ties go by falling PMID."""
+    scorings, postings = _scoring_queries(snapshot.searcher, tree)
+    if not scorings:
+        yield from falling(snapshot, hits)
+        return
+    views = list(zip(snapshot.searcher.views, scorings, strict=True))
+    # Tantivy cannot be given a bitmap. So it scores all records that have any word, or it is told each hit.
+    depth = _SPARE * wanted * -(-min(postings, snapshot.size) // len(hits))
+    while postings < _NAMING_A_HIT * len(hits) and depth <= AT_ONCE:
+        tops = [view.top(scoring, depth) for view, scoring in views]
+        floor = max((_places(top)[-1] | _PMID for top in tops if top.total > depth), default=0)
+        places = np.concatenate([_places(top)[hits.has(top.pmids)] for top in tops])
+        if len(best := _pmids(places[places > floor])) >= wanted or not floor:
+            yield best
+            yield from () if floor else falling(snapshot, hits - snapshot.rows(best))
+            return
+        depth *= 8
+
+    def scored(part: Pmids) -> NDArray[np.uint64]:
+        return np.concatenate([_places(v.top(named(part, q, Occur.Should), len(part))) for v, q in views])
+
+    pmids = hits.pmids()
+    parts = in_parts(pmids) if len(pmids) > CORES * AT_ONCE else np.array_split(pmids, CORES)
+    yield from in_parts(_pmids(np.concatenate(map_in_threads(scored, parts))))
+
+
+def _places(top: TopHits) -> NDArray[np.uint64]:
+    """Numbers that sort as the hits do: the score, and then the PMID."""
+    return np.ceil(np.array(top.keys) / _SCORE_STEP).astype(np.uint64) << np.uint64(32) | top.pmids
+
+
+def _pmids(places: NDArray[np.uint64]) -> Pmids:
+    places.sort()
+    return places[::-1].astype(np.uint32)
+
+
+def _scoring_queries(searcher: Searcher, tree: Node) -> tuple[list[Query], int]:
+    """A query for each index, or none if there are no words to score; and the postings that they read."""
     phrases = [phrase for term in wanted_terms(tree) if term.tag in _SCORED_TAGS for phrase in _phrases(term)]
     groups = _word_groups(searcher, [word for phrase in phrases for word in phrase if word not in STOP_WORDS])
     pairs = [pair for phrase in (*_neighbours(tree), *phrases) for pair in pairwise(phrase)]
@@ -38,13 +87,14 @@ def scoring_queries(searcher: Searcher, tree: Node) -> list[Query]:
         if len(groups) < MAX_WORDS  # the order of words says nothing in a long strategy
     ]
     if not groups and not in_titles:
-        return []
-    return [
+        return [], 0
+    queries = [
         any_of(
             [_word(searcher, view, field, group) for group in groups for field in FIELD_WEIGHTS] + in_titles
         )
         for view in searcher.views
     ]
+    return queries, 1 + sum(_frequency(searcher, word) for group in groups for word in group)
 
 
 def _phrases(term: Term) -> list[list[str]]:

@@ -13,7 +13,7 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.text import words
 
 _SHORTEST, _LONGEST = 4, 40  # letters
-_LETTERS_FOR_TWO_SLIPS = 7
+_LETTERS_FOR_TWO_SLIPS = 8  # or else unknown brand names are corrected to other words
 # Authors misspell too, so a word is suspect if it is this rare and a neighbour is this much commoner.
 _RARE_SHARE, _COMMONER = 2e-5, 100
 _SLIP_ODDS, _FIRST_LETTER_ODDS = 50, 10  # against one more slip, and against one in the first letter

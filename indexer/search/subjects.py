@@ -7,14 +7,14 @@ import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fnmatch import translate
-from functools import cached_property
 from string import ascii_lowercase, digits
 
-from indexer.documents.searcher import Searcher
 from indexer.mesh import Concept, MeshTable, Vocabulary
 from indexer.mesh.subheadings import KEYS, subheading_key
 from indexer.query.tree import Term
-from indexer.search.engine import is_live, terms_from
+from indexer.search.engine import terms_from
+from indexer.search.words import is_live
+from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key, patterns
 
 SUBJECT_TAGS = frozenset({"mh", "majr", "sh", "pt", "nm", "pa"})
@@ -47,8 +47,8 @@ class Subject:
 
 
 class Subjects:
-    def __init__(self, searcher: Searcher, vocabulary: Vocabulary) -> None:
-        self._searcher, self._vocabulary = searcher, vocabulary
+    def __init__(self, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
+        self._snapshot, self._searcher, self._vocabulary = snapshot, snapshot.searcher, vocabulary
 
     def resolve(self, term: Term) -> Subject:
         match term.tag:
@@ -121,10 +121,10 @@ class Subjects:
         """Its keys are bare identifiers."""
         if "*" in text:
             links = self._keys_like("name", text, ":*")
-            identifiers = [link.rpartition(":")[2] for link in links if is_live(self._searcher, link)]
+            identifiers = [link.rpartition(":")[2] for link in links if is_live(self._snapshot, link)]
             return Subject(identifiers, note=f"{len(identifiers):,} headings by name, not exploded")
         links = terms_from(self._searcher, "key", f"name:{name_key(text)}:")
-        identifiers = [link.rpartition(":")[2] for link in links if is_live(self._searcher, link)]
+        identifiers = [link.rpartition(":")[2] for link in links if is_live(self._snapshot, link)]
         table = self._vocabulary.descriptors
         if not table:
             return Subject(
@@ -138,11 +138,10 @@ class Subjects:
         if not named and explode and (concepts := table.in_category(text)):
             note = f"{len(concepts):,} headings in this category"
         identifiers += [concept.ui for concept in concepts]
-        if self._has_headings_without_identifiers:
+        if self._snapshot.cached("headings without identifiers", self._has_headings_without_identifiers):
             identifiers += [concept.key for concept in concepts]
         return Subject(list(dict.fromkeys(identifiers)), bool(identifiers), note)
 
-    @cached_property
     def _has_headings_without_identifiers(self) -> bool:
         """Identifiers start with a capital, and names stand in for them only in old files."""
         return any(terms_from(self._searcher, "key", f"mh:{start}", 1) for start in ascii_lowercase + digits)
@@ -152,7 +151,7 @@ class Subjects:
         if "*" in text:
             return Subject([key.removeprefix("sh:") for key in self._keys_like("sh", text)])
         key, table = subheading_key(text), self._vocabulary.qualifiers
-        known = key in KEYS or is_live(self._searcher, f"sh:{key}")
+        known = key in KEYS or is_live(self._snapshot, f"sh:{key}")
         if not table:
             return Subject([key], known, KEYS.get(key, ""), [NO_QUALIFIERS] if explode else [])
         concepts, note = _with_narrower(table, table.find(key) or table.find(text), explode)
@@ -198,7 +197,7 @@ class Subjects:
         own = f"{kind}:{name_key(text)}"
         keys = [own, *(f"{kind}:{value}" for concept in concepts for value in (concept.ui, concept.key))]
         return Subject(
-            list(dict.fromkeys(keys)), bool(concepts) or is_live(self._searcher, own), note, missing
+            list(dict.fromkeys(keys)), bool(concepts) or is_live(self._snapshot, own), note, missing
         )
 
     def _keys_like(self, kind: str, text: str, ending: str = "") -> list[str]:

@@ -1,4 +1,4 @@
-"""What the index knows of the words of titles and abstracts. Counts include lately replaced records."""
+"""What Tantivy's dictionary knows of words and keys. Its counts include lately replaced records."""
 
 from tantivy import Query
 
@@ -24,6 +24,18 @@ def words_starting(snapshot: Snapshot, start: str, limit: int = 40) -> dict[str,
         for word, count in snapshot.searcher.terms_with_prefix(field, start, limit):
             counts[word] = max(count, counts.get(word, 0))
     return counts
+
+
+def is_live(snapshot: Snapshot, key: str) -> bool:
+    """Whether a current record has this key. What a query means must not depend on replaced records."""
+    searcher = snapshot.searcher
+    if not (holders := searcher.doc_freq("key", key)):
+        return False
+    # Every record has one status, so these add up to the replaced records and the current ones.
+    held = snapshot.cached(
+        "documents", lambda: sum(n for _, n in searcher.terms_with_prefix("key", "status:"))
+    )
+    return holders > held - snapshot.size or count_hits(searcher, one_of("key", [key])) > 0
 
 
 def phrase_counts(snapshot: Snapshot, phrase: list[str], among: Pmids, rarest: int) -> tuple[int, int] | None:

@@ -17,11 +17,11 @@ _VOCABULARY_SAMPLE = 1_000_000
 
 class Census:
     def __init__(self, segments: Sequence[Segment], stream: Stream, counted: list[Bits] | None) -> None:
-        self._streams = [segment.files.streams[stream] for segment in segments]
+        self._streams = [segment.files.stream(stream) for segment in segments]
         self._bits = counted or [segment.live_bits for segment in segments]
         if counted is None:
             self._sizes = [segment.live_count for segment in segments]
-            self._common = [segment.live_counts[stream] for segment in segments]
+            self._common = [segment.live_counts(stream) for segment in segments]
         else:
             self._sizes = [int(np.bitwise_count(bits).sum()) for bits in self._bits]
             self._common = map_in_threads(self._count_common, range(len(self._streams)))

@@ -17,7 +17,7 @@ import orjson
 from indexer.durable import durable_file
 from indexer.errors import DamagedError, UserError
 
-FORMAT_VERSION = 3  # formats 1 and 2 are read as they are
+FORMAT_VERSION = 4  # formats 1 to 3 are read as they are
 _OUR_NAME = re.compile(r"[0-9a-f]{16}(?:-\d+)?(?:\.\w+)*")
 
 
@@ -42,6 +42,7 @@ class DataFolder:
         self.lock = path / "write.lock"
         self.records = path / "records"
         self.streams = path / "stream"
+        self.columns = path / "columns"
         self.search = path / "search"
         self.scratch = path / "scratch"
 
@@ -50,6 +51,9 @@ class DataFolder:
 
     def stream_file(self, segment: str) -> Path:
         return self.streams / f"{segment}.stream"
+
+    def column_file(self, segment: str, column: str) -> Path:
+        return self.columns / f"{segment}.{column}"
 
     def state_file(self, edition: str, generation: int) -> Path:
         return self.records / f"{edition}-{generation}.state"
@@ -97,7 +101,7 @@ class DataFolder:
         with suppress(DamagedError):  # a reindex can mend that
             if (editions := self.editions()).format < FORMAT_VERSION:
                 self.set_editions(editions)  # an earlier release could not read what we write
-        for folder in (self.records, self.streams, self.search, self.scratch):
+        for folder in (self.records, self.streams, self.columns, self.search, self.scratch):
             folder.mkdir(exist_ok=True)
 
     def sweep(self, *folders: Path, keep: Collection[Path] = ()) -> None:

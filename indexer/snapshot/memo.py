@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_LEAST_ENTRY_SHARE = 1 / 512  # of the budget, since Tantivy's objects cannot be weighed
+_LEAST_ENTRY_SHARE = 1 / 8_192  # of the budget, since Tantivy's objects cannot be weighed
 _SAMPLED_ITEMS = 8
 _DEEPEST = 4
 
@@ -19,6 +19,10 @@ class Memo:
         self._entries: dict[Hashable, tuple[Any, int]] = {}
         self._held = 0
         self._lock = threading.Lock()
+
+    def known(self, key: Hashable) -> Any:
+        entry = self._entries.get(key)
+        return entry and self.get(key, lambda: entry[0])
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A dictionary is weighed again at each use, because its callers fill it."""

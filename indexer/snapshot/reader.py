@@ -14,7 +14,7 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.snapshot.state import State, StateFile
 from indexer.turns import never_paused_while
 
-_OPEN_FILES = 2_048  # all of PubMed maps about 250, and macOS allows 256 unless asked
+_OPEN_FILES = 8_192  # all of PubMed maps about 1,600, and macOS allows 256 unless asked
 
 
 class SnapshotReader:

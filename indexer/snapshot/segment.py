@@ -1,53 +1,113 @@
-"""A run of rows in the record store and the feature streams, and which of them still count."""
+"""A run of rows in the record store, the feature stream and the columns, and which of them still count."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.bulk_features import feature_rows
+from indexer.columns.catalogue import COLUMNS
+from indexer.columns.column import Arrays, Column, Opened
+from indexer.columns.mscanner import MSCANNER
 from indexer.damage import file_status, is_suspect
+from indexer.errors import DamagedError
 from indexer.features import Stream
 from indexer.pmids import Pmids
 from indexer.snapshot.folder import DataFolder
 from indexer.stores.array_file import ArrayFile
+from indexer.stores.feature_rows import join_rows
 from indexer.stores.record_store import RecordFile, RecordStore, Rows
-from indexer.stores.stream import (
-    Bits,
-    Counts,
-    StreamSegment,
-    open_stream,
-    pack_bits,
-    unpack_bits,
-)
+from indexer.stores.stream import Bits, Counts, StreamSegment, open_stream, pack_bits, unpack_bits
+from indexer.stores.stream_build import build_stream
 from indexer.stores.stream_rows import count_common
+
+_BATCH_RECORDS = 1_000
 
 
 class SegmentStores:
-    def __init__(self, name: str, store: RecordStore, streams: Mapping[Stream, StreamSegment]) -> None:
-        self.name, self.store, self.streams = name, store, streams
+    """Records in memory. Their stream is built at its first use."""
+
+    def __init__(self, name: str, store: RecordStore) -> None:
+        self.name, self.store = name, store
+        self.building = threading.Lock()
+        self._stream: StreamSegment | None = None
+        self._columns: dict[Column, Any] = {}
 
     def verify(self, listed_at: int) -> None:
         """Raises DamagedError rather than let a kernel read a changed file."""
 
+    def stream(self, stream: Stream = Stream.DEFAULT) -> StreamSegment:
+        """MScanner's is a column, which the segment must have."""
+        if stream is Stream.MSCANNER:
+            return self.column(MSCANNER)
+        if self._stream is None:
+            with self.building:
+                self._stream = self._stream or self._built_stream()
+        return self._stream
+
+    def lacks(self, columns: Sequence[Column]) -> list[Column]:
+        return [column for column in columns if column not in self._columns]
+
+    def column(self, column: Column[Any, Opened]) -> Opened:
+        """One that it was found not to lack."""
+        return self._columns[column]
+
+    def hold(self, column: Column, arrays: Arrays) -> None:
+        for array in arrays.values():
+            array.flags.writeable = False  # like a mapped file's, so that one compiled kernel serves both
+        self._columns[column] = column.open(arrays)
+
+    def _built_stream(self) -> StreamSegment:
+        batches = np.array_split(np.arange(len(self.store)), -(-len(self.store) // _BATCH_RECORDS))
+        rows = [feature_rows(list(map(self.store.read, batch.tolist())), Stream.DEFAULT) for batch in batches]
+        built = build_stream(Stream.DEFAULT, join_rows(rows))
+        for array in built:
+            array.flags.writeable = False
+        return built
+
 
 class SegmentFiles(SegmentStores):
+    """A damaged column counts as missing, and so is built again."""
+
     def __init__(self, folder: DataFolder, name: str) -> None:
         records, stream_file = RecordFile(folder.records_file(name)), ArrayFile(folder.stream_file(name))
-        super().__init__(name, records, {stream: open_stream(stream_file, stream) for stream in Stream})
+        super().__init__(name, records)
+        self._folder, self._stream, self._listed_at = folder, open_stream(stream_file), 0
         self._checks = {records.file.path: records.verify_tables, stream_file.path: stream_file.verify}
         self._accepted: dict[Path, int] = {}  # each file's time of change
+        # These are mapped now, since a writer may remove them before they are needed.
+        self._unverified = {column: self._mapped(column) for column in COLUMNS.values()}
 
     def verify(self, listed_at: int) -> None:
+        self._listed_at = self._listed_at or listed_at
         for path, check in self._checks.items():
             status = file_status(path)
             if self._accepted.get(path) != status.st_mtime_ns:
                 if path in self._accepted or is_suspect(status, listed_at):
                     check()
                 self._accepted[path] = status.st_mtime_ns
+
+    def lacks(self, columns: Sequence[Column]) -> list[Column]:
+        for column in super().lacks(columns):
+            if file := self._unverified.pop(column, None) or self._mapped(column):
+                with suppress(DamagedError):
+                    if is_suspect(file.status, self._listed_at):
+                        file.verify()
+                    self.hold(column, file.arrays)
+        return super().lacks(columns)
+
+    def _mapped(self, column: Column) -> ArrayFile | None:
+        try:
+            return ArrayFile(self._folder.column_file(self.name, column.name))
+        except DamagedError:
+            return None
 
 
 # Successive snapshots share most segments, and with them the mapped pages and open files.
@@ -66,12 +126,19 @@ class Segment:
     files: SegmentStores
     live_bits: Bits
     shadowed: Rows
-    live_counts: Mapping[Stream, Counts]  # of each common feature, so that dead rows never sway a model
+    known_counts: dict[Stream, Counts] = field(default_factory=dict)
 
     @staticmethod
-    def all_live(files: SegmentFiles) -> "Segment":
-        counts = {stream: segment.common_counts.copy() for stream, segment in files.streams.items()}
-        return Segment(files, pack_bits(np.ones(len(files.store), bool)), np.empty(0, np.intp), counts)
+    def all_live(files: SegmentStores) -> "Segment":
+        return Segment(files, pack_bits(np.ones(len(files.store), bool)), np.empty(0, np.intp))
+
+    def live_counts(self, stream: Stream = Stream.DEFAULT) -> Counts:
+        """Of each common feature, so that dead rows never sway a model."""
+        if stream not in self.known_counts:
+            features = self.files.stream(stream)
+            lost = count_common(features, np.flatnonzero(~self.live()))
+            self.known_counts[stream] = features.common_counts - lost
+        return self.known_counts[stream]
 
     @property
     def store(self) -> RecordStore:
@@ -106,11 +173,9 @@ class Segment:
         after[[*shadowed, *dead]] = False
         after[list(live)] = True
         gained, lost = np.flatnonzero(after & ~before), np.flatnonzero(before & ~after)
-        counts = {
-            stream: self.live_counts[stream] + count_common(segment, gained) - count_common(segment, lost)
-            for stream, segment in self.files.streams.items()
-        }
-        hidden = set(self.shadowed.tolist()).union(shadowed).difference(live, dead)
+        features = self.files.stream()
+        counts = self.live_counts() + count_common(features, gained) - count_common(features, lost)
+        hidden = np.array(sorted(set(self.shadowed.tolist()).union(shadowed).difference(live, dead)), np.intp)
         return replace(
-            self, live_bits=pack_bits(after), shadowed=np.array(sorted(hidden), np.intp), live_counts=counts
+            self, live_bits=pack_bits(after), shadowed=hidden, known_counts={Stream.DEFAULT: counts}
         )

@@ -1,17 +1,19 @@
 """The three stores at one moment. A snapshot never changes: take one for a whole request."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from indexer.bulk_features import distinct_feature_rows
+from indexer.columns.column import Column, Opened
+from indexer.columns.mscanner import MSCANNER
 from indexer.documents.searcher import Searcher
 from indexer.errors import RebuildNeededError
 from indexer.features import Keys, Stream
@@ -21,10 +23,12 @@ from indexer.snapshot.census import Census
 from indexer.snapshot.folder import DataFolder
 from indexer.snapshot.local import LocalRecords
 from indexer.snapshot.memo import Memo
+from indexer.snapshot.missing_columns import complete
+from indexer.snapshot.row_sets import Layout, RowSet
 from indexer.snapshot.segment import Segment
 from indexer.snapshot.state import State
 from indexer.stores.record_store import Rows, decode_record, offsets_of
-from indexer.stores.stream import Bits, FeatureRows, pack_bits, unpack_bits
+from indexer.stores.stream import FeatureRows, StreamSegment
 from indexer.stores.stream_rows import gather_rows, row_lengths, with_rare_by_row
 from indexer.threads import map_in_threads
 from indexer.turns import pace
@@ -35,8 +39,7 @@ _READ_BATCH = 1_024
 _PAGE_OF_RECORDS = 100  # so few are read without waiting for a turn
 MEMO_BYTES = 224 << 20
 _LOCAL_MEMO_BYTES = 96 << 20  # for each snapshot with local records
-_LOOK_UP_COST = 16  # of finding a PMID in a segment, in rows passed over
-_EXTRACTING_COST = 5_000  # of taking the features from a record's text, likewise
+_EXTRACTING_COST = 5_000  # of taking the features from a record's text, in rows passed over
 
 
 class Snapshot:
@@ -45,6 +48,7 @@ class Snapshot:
         self.state = state
         self.searcher = searcher
         self.segments = state.segments
+        self.layout = Layout([segment.store for segment in self.segments])
         self.size = state.size
         self.name = f"{state.header.edition[:8] or 'empty'}.{state.header.generation}"
         self.sources = list(state.header.sources)
@@ -53,7 +57,7 @@ class Snapshot:
         self.scope = state.header.scope
         self.needs_rebuild = state.header.needs_rebuild  # it serves all the same, but for newer abilities
         self.features_version = state.header.features_version
-        self.has_first_schema = state.header.schema_version == 1  # which lacks citations and substances
+        self.has_first_schema = state.header.schema_version == 1  # which lacks citations
         self.prior_size = self.size + state.left_out.records  # the records that were read, kept or not
         self.nbytes = 0  # that it may come to hold, beyond what the shared snapshot does
         self._memo = Memo(MEMO_BYTES)
@@ -62,6 +66,10 @@ class Snapshot:
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A memo that lives as long as the snapshot."""
         return self._memo.get(key, compute)
+
+    def remembered(self, key: Hashable) -> Any:
+        """What `cached` holds under the key, or None."""
+        return self._memo.known(key)
 
     def with_records(self, records: LocalRecords | Iterable[Record]) -> "Snapshot":
         """This snapshot and some more records. Where it has the PMID already, its own copy stands."""
@@ -123,19 +131,22 @@ class Snapshot:
     def pmids(self) -> Pmids:
         return _union([segment.live_pmids() for segment in self.segments])
 
-    def pmids_in(self, rows: list[Bits]) -> Pmids:
-        """The inverse of `live_bits`."""
-        ends = offsets_of([int(np.bitwise_count(bits).sum()) for bits in rows])
-        pmids = np.empty(ends[-1], np.uint32)
+    @cached_property
+    def live(self) -> RowSet:
+        return self.layout.marked(lambda number, bits: np.copyto(bits, self.segments[number].live_bits))
 
-        def fill(number: int) -> None:
-            store = self.segments[number].store
-            chosen = unpack_bits(rows[number], len(store)).take(store.columns["sorted_rows"])
-            pmids[ends[number] : ends[number + 1]] = store.columns["sorted_pmids"].compress(chosen)
+    def rows(self, pmids: PmidsLike) -> RowSet:
+        """The live rows of these records."""
+        return self.layout.holding(pmid_array(pmids)) & self.live
 
-        map_in_threads(fill, np.flatnonzero(np.diff(ends)).tolist())
-        pmids.sort(kind="stable")  # which only merges the segments' runs
-        return pmids
+    def column(self, column: Column[Any, Opened]) -> list[Opened]:
+        """For each segment."""
+        self.require_columns([column])
+        return [segment.files.column(column) for segment in self.segments]
+
+    def require_columns(self, columns: Sequence[Column]) -> None:
+        """Build any that are missing, which on a large index takes minutes."""
+        complete(self.folder, [segment.files for segment in self.segments], columns)
 
     def added_pmids(self) -> Pmids:
         """The live records that came from no numbered file of NLM's: fetched, indexed by hand or local."""
@@ -158,26 +169,12 @@ class Snapshot:
 
         return self.cached(("sample", count, seed), draw).copy()
 
-    def live_bits(self, among: Pmids | None = None) -> list[Bits]:
-        """For each segment, its live rows that hold one of `among`."""
-        if among is None:
-            return [segment.live_bits for segment in self.segments]
-        among = np.require(among, np.uint32, ["C", "W"])
-        # A table of flags suits many PMIDs, but it would be vast if it reached up to the local ids.
-        passed = [s for s in self.segments if s.files.name and len(s.store) < _LOOK_UP_COST * len(among)]
-        highest = max((int(segment.store.columns["sorted_pmids"][-1]) for segment in passed), default=0)
-        flags = _flags(among, highest)
-
-        def chosen(segment: Segment) -> Bits:
-            if segment in passed:
-                return segment.live_bits & pack_bits(_flagged(flags, segment.store.pmids))
-            wanted = np.zeros(len(segment.store), bool)
-            wanted[segment.store.find(among)[1]] = True
-            return segment.live_bits & pack_bits(wanted)
-
-        return map_in_threads(chosen, self.segments)
-
     # Features
+
+    def streams(self, stream: Stream) -> list[StreamSegment]:
+        """For each segment."""
+        self._require(stream)
+        return [segment.files.stream(stream) for segment in self.segments]
 
     def features(self, stream: Stream, pmids: PmidsLike) -> FeatureRows:
         """One row for each PMID, in no order within the row; empty where the snapshot lacks the record."""
@@ -195,7 +192,8 @@ class Snapshot:
         return self.cached(("features", xxh3_128_digest(pmids.tobytes())), read)
 
     def stored_features(self, stream: Stream, pmids: Pmids) -> FeatureRows:
-        found = [(s.files.streams[stream], positions, rows) for s, positions, rows in self.find(pmids)]
+        self._require(stream)
+        found = [(s.files.stream(stream), positions, rows) for s, positions, rows in self.find(pmids)]
         if stream is Stream.MSCANNER:
             found = map_in_threads(lambda each: (with_rare_by_row(each[0], each[2]), *each[1:]), found)
         lengths = np.zeros(len(pmids), np.int64)
@@ -216,7 +214,8 @@ class Snapshot:
         return self.frequencies(Stream.DEFAULT, keys) + self.state.left_out.counts(keys)
 
     def census(self, stream: Stream, among: Pmids | None = None) -> Census:
-        return Census(self.segments, stream, None if among is None else self.live_bits(among))
+        self._require(stream)
+        return Census(self.segments, stream, None if among is None else self.rows(among).bits)
 
     def find(self, pmids: Pmids) -> Iterator[tuple[Segment, Rows, Rows]]:
         """Each segment that has some of `pmids` live, with their positions in `pmids` and their rows."""
@@ -225,6 +224,10 @@ class Snapshot:
             positions, rows = segment.store.find(pmids)
             if len(rows) and (live := segment.is_live(rows)).any():
                 yield segment, positions[live], rows[live]
+
+    def _require(self, stream: Stream) -> None:
+        if stream is Stream.MSCANNER:
+            self.require_columns([MSCANNER])
 
     def _column(self, name: str, pmids: PmidsLike) -> NDArray[np.int64]:
         pmids = pmid_array(pmids)
@@ -239,23 +242,6 @@ class Snapshot:
             return segment.store.pmids[segment.live() & (values >= lowest) & (values <= highest)]
 
         return _union(map_in_threads(chosen, self.segments))
-
-
-@njit(cache=True, nogil=True)
-def _flags(pmids: Pmids, highest: int) -> Bits:
-    flags = np.zeros(highest // 8 + 1, np.uint8)
-    for pmid in pmids:
-        if pmid <= highest:
-            flags[pmid >> 3] |= 1 << (pmid & 7)
-    return flags
-
-
-@njit(cache=True, nogil=True)
-def _flagged(flags: Bits, pmids: Pmids) -> NDArray[np.bool_]:
-    found = np.empty(len(pmids), np.bool_)
-    for row, pmid in enumerate(pmids):
-        found[row] = pmid >> 3 < len(flags) and (flags[pmid >> 3] >> (pmid & 7)) & 1 == 1
-    return found
 
 
 def _union(parts: list[Pmids]) -> Pmids:

@@ -72,8 +72,7 @@ def write_state(folder: DataFolder, state: State) -> None:
     for segment in state.segments:
         name = segment.files.name
         arrays |= {f"{name}.live": segment.live_bits, f"{name}.shadowed": segment.shadowed.astype(np.uint32)}
-        for stream, counts in segment.live_counts.items():
-            arrays[f"{name}.{stream}"] = segment.files.streams[stream].common_counts - counts
+        arrays[f"{name}.{Stream.DEFAULT}"] = segment.files.stream().common_counts - segment.live_counts()
     meta = {
         "header": msgspec.to_builtins(header),
         "segments": [segment.files.name for segment in state.segments],
@@ -126,10 +125,10 @@ class StateFile:
     def _segment(self, name: str) -> Segment:
         files = open_files(self._folder, name)
         files.verify(self.written_at)
-        counts = {stream: self._array(f"{name}.{stream}", np.int32) for stream in Stream}
+        counts = self._array(f"{name}.{Stream.DEFAULT}", np.int32)
         if self._is_packed:
-            counts = {stream: files.streams[stream].common_counts - lost for stream, lost in counts.items()}
-        return Segment(files, *self._masks(name), counts)
+            counts = files.stream().common_counts - counts
+        return Segment(files, *self._masks(name), {Stream.DEFAULT: counts})
 
     def _masks(self, name: str) -> tuple[Bits, Rows]:
         return self._array(f"{name}.live", np.uint8), self._array(f"{name}.shadowed", np.uint32).astype(

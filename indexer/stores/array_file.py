@@ -4,6 +4,7 @@ Layout: the arrays, each aligned to a cache line; a JSON table of contents; its 
 """
 
 import mmap
+import os
 import struct
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -68,6 +69,7 @@ class ArrayFile:
         self.path = path
         try:
             with path.open("rb") as file:
+                self.status = os.fstat(file.fileno())
                 self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             length, table_hash, magic = _TRAILER.unpack(self._map[-_TRAILER.size :])
         except FileNotFoundError:

@@ -22,3 +22,19 @@ def with_room(table: NDArray[np.int32], hashes: NDArray[np.uint64], count: int) 
     for number in range(count):
         larger[find_slot(larger, hashes, hashes[number])] = number
     return larger
+
+
+@njit(cache=True, nogil=True)
+def first_places(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """For each hash, the place where it first stands."""
+    distinct, firsts, known = np.empty_like(hashes), np.empty(len(hashes), np.int32), 0
+    table, places = np.full(1 << 10, -1, np.int32), np.empty(len(hashes), np.int32)
+    for place, hashed in enumerate(hashes):
+        slot = find_slot(table, distinct, hashed)
+        if table[slot] >= 0:
+            places[place] = firsts[table[slot]]
+        else:
+            table[slot], distinct[known], firsts[known], places[place] = known, hashed, place, place
+            known += 1
+            table = with_room(table, distinct, known)
+    return places

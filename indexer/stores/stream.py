@@ -7,15 +7,16 @@ MScanner weighs nearly every common feature, so its scan could skip little. Its 
 keeps them by row alone. It keeps its rare features by feature alone, which is how a scan reads them.
 """
 
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from indexer.features import Keys, Stream
-from indexer.stores.array_file import ArrayFile
-from indexer.stores.prefetch import AHEAD, prefetch
+from indexer.features import Keys
+from indexer.stores.array_file import ArrayFile, write_arrays
+from indexer.stores.intrinsics import AHEAD, prefetch
 
 # The ranks at which each tier of common features ends. The scan bounds each tier's share of a score.
 TIER_ENDS = (64, 256, 1_024, 4_096, 32_768)
@@ -26,6 +27,7 @@ DENSE_SKIP, SPARSE_SKIP = 0xFF, 0xFFFF
 DENSE_SHARE = 1 / 300  # of the rows; from here up, one-byte gaps take less room
 FULL_TALLY = 255
 MAX_ROW_FEATURES = 20_000  # keeps every score within 32 bits
+_PREFIX = "default."  # files of formats 1 to 3 hold MScanner's stream too
 
 Bits: TypeAlias = NDArray[np.uint8]  # one bit a row, lowest first
 Counts: TypeAlias = NDArray[np.int32]
@@ -70,9 +72,13 @@ class FeatureRows(NamedTuple):
     keys: Keys
 
 
-def open_stream(file: ArrayFile, stream: Stream) -> StreamSegment:
-    prefix = f"{stream}."
-    arrays = {name.removeprefix(prefix): a for name, a in file.arrays.items() if name.startswith(prefix)}
+def write_stream(path: Path, stream: StreamSegment) -> None:
+    with write_arrays(path) as out:
+        out.add(stream._asdict(), prefix=_PREFIX)
+
+
+def open_stream(file: ArrayFile) -> StreamSegment:
+    arrays = {name.removeprefix(_PREFIX): a for name, a in file.arrays.items() if name.startswith(_PREFIX)}
     if "row_near" not in arrays:  # formats 1 and 2 have no near ranks, and four bytes for each number
         starts = np.zeros(len(arrays["row_common_starts"]), np.uint32)
         starts.flags.writeable = False

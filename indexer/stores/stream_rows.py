@@ -1,11 +1,24 @@
-"""Read the features of some rows of a stream's segment."""
+"""Read the features of some rows of a stream's segment, or the rows of some features."""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from indexer.features import Keys
 from indexer.stores.record_store import Rows
-from indexer.stores.stream import DENSE_SKIP, Counts, Narrow, StreamSegment, narrowed, widened
+from indexer.stores.stream import (
+    DENSE_SKIP,
+    RARE,
+    SPARSE_SKIP,
+    Bits,
+    Counts,
+    Narrow,
+    StreamSegment,
+    has_bit,
+    locate,
+    narrowed,
+    widened,
+)
 
 
 def with_rare_by_row(segment: StreamSegment, rows: Rows) -> StreamSegment:
@@ -72,6 +85,46 @@ def gather_rows(
         for entry in range(segment.row_rare_starts[row], segment.row_rare_starts[row + 1]):
             out[at] = rare[widened(segment.row_rare, entry)]
             at += 1
+
+
+@njit(cache=True, nogil=True)
+def mark_features(
+    segment: StreamSegment,
+    keys: Keys,
+    spared_keys: NDArray[np.int32],
+    spared_rows: NDArray[np.int32],
+    bits: Bits,
+) -> None:
+    """Set the bit of each row that has one of the features, sparing some pairs of key (by place) and row."""
+    ranks, starts, ends = locate(segment, keys)
+    dense, first, saved = len(segment.dense_starts) - 1, 0, np.empty(len(spared_rows), np.uint8)
+    for place, rank in enumerate(ranks):
+        last = first
+        while last < len(spared_keys) and spared_keys[last] == place:
+            saved[last] = has_bit(bits, spared_rows[last])
+            last += 1
+        if rank == RARE:
+            for entry in range(np.uint64(starts[place]), np.uint64(ends[place])):
+                row = widened(segment.rare_rows, entry)
+                bits[row >> np.uint64(3)] |= 1 << np.int64(row & np.uint64(7))
+        elif rank < dense:
+            start, end = segment.dense_starts[rank], segment.dense_starts[rank + 1]
+            _mark_gaps(segment.dense_gaps[start:end], DENSE_SKIP, bits)
+        else:
+            start, end = segment.sparse_starts[rank - dense], segment.sparse_starts[rank - dense + 1]
+            _mark_gaps(segment.sparse_gaps[start:end], SPARSE_SKIP, bits)
+        for at in range(first, last):
+            if not saved[at]:
+                bits[spared_rows[at] >> 3] &= ~(1 << (spared_rows[at] & 7))
+        first = last
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _mark_gaps(gaps: NDArray, skip: int, bits: Bits) -> None:
+    row = 0
+    for gap in gaps:
+        row += gap
+        bits[np.uint64(row >> 3)] |= (gap != skip) << (row & 7)
 
 
 @njit(cache=True, nogil=True)

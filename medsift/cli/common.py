@@ -17,7 +17,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from indexer.errors import UserError
-from indexer.progress import Progress
+from indexer.progress import Progress, Work
 
 # Records' text must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -100,3 +100,8 @@ def progress_bar(title: str = "Working", *, time_left: bool = True) -> Iterator[
         disable=not console.is_terminal,
     ) as display:
         yield _Bar(display, title)
+
+
+def with_progress_bar(title: str, work: Work) -> None:
+    with progress_bar(title) as progress:
+        work(progress)

@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 
 from indexer.errors import UserError
+from indexer.progress import supervisor
 from medsift import cli
-from medsift.cli.common import Data, say
+from medsift.cli.common import Data, say, with_progress_bar
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,6 +48,7 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    supervisor.set(with_progress_bar)
     try:
         build_app()(arguments, prog_name="medsift", windows_expand_args=False)  # `child*` is no file
     except UserError as error:

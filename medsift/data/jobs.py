@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from indexer.errors import BusyError, NotFoundError, UserError
-from indexer.progress import Cancelled, Progress
+from indexer.progress import Cancelled, Progress, Work
 from medsift.accounts import require_administrator
 from medsift.data.demo import add_sample
 from medsift.data.fetch import fetch
@@ -60,8 +60,19 @@ def start_check(library: Library) -> JobStatus:
     return _start(library, "check", check)
 
 
+def prepare(library: Library, title: str, work: Work, seconds: float | None = None) -> None:
+    """Build missing columns in a job that all who need them share. Raises BusyError if it takes longer."""
+    jobs = jobs_of(library)
+    status = jobs.wait(jobs.start("columns", title, work, public=True, key=title).id, seconds)
+    if not status.finished:
+        done = f"{status.done / (status.total or 1):.0%} done"
+        raise BusyError(f"{title}: {done}. This is needed only once. The Data page shows how far it is.")
+    jobs.result(status.id)
+
+
 def latest_job(library: Library) -> JobStatus | None:
-    return next((status for status in jobs_of(library).statuses() if status.kind in _TITLES), None)
+    statuses = jobs_of(library).statuses()
+    return next((s for s in statuses if s.kind in _TITLES or (s.kind == "columns" and not s.finished)), None)
 
 
 def job_report(library: Library, job_id: str) -> tuple[str, Any]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from indexer.bulk_features import feature_rows
 from indexer.errors import NotFoundError, UserError
 from indexer.features import Stream
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set
+from indexer.pmids import Pmids, PmidsLike, pmid_set
 from indexer.records.record import Record
+from indexer.search.hits import find
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
 from medsift.examples import MAX_EXAMPLES, gather_examples
 from medsift.library import Library
@@ -173,30 +173,26 @@ def run_ranking(
     query: str | None = None,
     outside: str | None = None,
     among: PmidsLike | None = None,
+    hits: RowSet | None = None,
 ) -> Ranking:
     """The ranking as arrays, with no record read. For callers that page, stream or hold a snapshot."""
     examples, irrelevant, hidden = pmid_set(examples), pmid_set(irrelevant), pmid_set(exclude)
     if len(examples) + len(irrelevant) > MAX_EXAMPLES:
         raise UserError(f"A ranking takes at most {MAX_EXAMPLES:,} examples.")
-    within: Pmids | None = None if among is None else pmid_set(among)
     if query and query.strip():
-        from indexer.search.hits import matching_pmids
-
-        hits = matching_pmids(snapshot, query)
-        within = hits if within is None else within[is_member(within, hits)]
+        hits = find(snapshot, query, hits)
     if outside and outside.strip():
-        from indexer.search.hits import matching_pmids
-
-        hidden = np.concatenate((hidden, matching_pmids(snapshot, outside)))
+        hits = (snapshot.live if hits is None else hits) - find(snapshot, outside)
     return ranker.rank(
         snapshot,
         examples,
         irrelevant,
         options,
-        within,
+        None if among is None else pmid_set(among),
         hidden,
         texts=texts,
         irrelevant_texts=irrelevant_texts,
+        hits=hits,
     )
 
 

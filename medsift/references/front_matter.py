@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
+from statistics import median
 from typing import NamedTuple
 
+from indexer.features import default_words
 from indexer.text import words
 
 MOST_WORDS = 600  # of an abstract that marks its parts; one that does not gets half
@@ -50,7 +52,10 @@ def title_and_abstract(lines: Sequence[Line], stated_title: str = "") -> str:
 
 
 def _title_lines(lines: Sequence[Line], stated: list[str]) -> tuple[int, int]:
-    """The stated title if the page has it, or else the largest type that is no publisher's banner."""
+    """The stated title if the page has it, or else the largest type that is no publisher's banner.
+
+    A journal's name may be larger still, so a heading whose words recur in the abstract comes first.
+    """
     for start in range(len(lines) if len(stated) in _TITLE_WORDS else 0):
         found: list[str] = []
         for end in range(start, len(lines)):
@@ -59,7 +64,10 @@ def _title_lines(lines: Sequence[Line], stated: list[str]) -> tuple[int, int]:
             if found == stated and not _BANNER.search(" ".join(stated)):
                 return start, end + 1
     heading = next((n for n, line in enumerate(lines) if n and _ABSTRACT.match(line.text)), len(lines))
-    blocks = []
+    body_size, blocks = (
+        median(line.size for line in lines for _ in line.text.split() or [""]) if lines else 0,
+        [],
+    )
     for (size, is_banner), run in groupby(
         enumerate(lines[:heading]), lambda each: (each[1].size, _is_no_title(each[1].text))
     ):
@@ -67,9 +75,16 @@ def _title_lines(lines: Sequence[Line], stated: list[str]) -> tuple[int, int]:
         length = sum(len(lines[place].text.split()) for place in places)
         if not is_banner:  # where all is in one size, the first line must serve
             end = places[-1] if length < _TITLE_WORDS.stop else places[0]
-            blocks.append((length >= _TITLE_WORDS.start, size, -places[0], end + 1))
-    _, _, first, end = max(blocks, default=(False, 0, 0, 0))
+            recurs = size > body_size and _recurs(lines[places[0] : end + 1], lines[end + 1 :])
+            blocks.append((length >= _TITLE_WORDS.start, recurs, size, -places[0], end + 1))
+    *_, first, end = max(blocks, default=(False, False, 0, 0, 0))
     return -first, end
+
+
+def _recurs(heading: Sequence[Line], rest: Sequence[Line]) -> bool:
+    own = set(default_words(" ".join(line.text for line in heading)))
+    shared = own.intersection(words(" ".join(_abstract([line.text for line in rest]))))
+    return len(shared) >= max(2, len(own) / 3)
 
 
 def _is_no_title(text: str) -> bool:

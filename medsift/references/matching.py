@@ -6,7 +6,7 @@ A wrong match is worse than none, so the weaker the evidence, the more of the en
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from indexer.documents.facet_fields import KeyKind, lookup_key
+from indexer.documents.lookup_keys import KeyKind, lookup_key
 from indexer.records.record import Record
 from indexer.search.lookup import Found, look_up
 from indexer.snapshot.snapshot import Snapshot

@@ -17,7 +17,7 @@ from indexer.records.record import Record
 from indexer.search import hits
 from indexer.search.compile import CompiledQuery, compile_query
 from indexer.search.highlight import Highlighter
-from indexer.search.ordering import Page
+from indexer.search.hits import Page
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import words
 from ranker.models.row_memory import RECENT_RECORDS, stored_rows

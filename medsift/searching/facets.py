@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from indexer.columns.facets import FACETS, YEAR
+from indexer.columns.values import Facet as FacetColumn
 from indexer.errors import UserError
 from indexer.pmids import pmid_set
 from indexer.query import parse
 from indexer.query.edit import clause
-from indexer.query.languages import LANGUAGES
-from indexer.search.compile import compile_query
-from indexer.search.engine import all_of, every_record, one_of
 from indexer.search.facets import Counts, count_facets
+from indexer.search.hits import find
 from medsift.library import Library
 from medsift.searching.requests import FacetsRequest
 from medsift.tasks import task
@@ -42,39 +42,25 @@ class FacetAnswer:
 def facets(library: Library, request: FacetsRequest) -> FacetAnswer:
     """Count the commonest values of each facet, among the records that meet both `query` and `pmids`."""
     snapshot, query = library.snapshot(), request.query
-    parts = (
-        [compile_query(snapshot, parse(query, syntax=request.syntax)).query]
-        if query and query.strip()
-        else []
-    )
+    hits = snapshot.live
     if request.pmids is not None:
         listed = pmid_set(request.pmids)
         if len(listed) > MAX_PMIDS:
             raise UserError(f"Facets take a list of at most {MAX_PMIDS:,} records, or a query of any size.")
-        parts.append(one_of("pmid", listed.tolist()))
-    counts = count_facets(snapshot, all_of(parts) if parts else every_record(), request.limit)
-    # Without explosion, a clause finds exactly the records that were counted.
-    found = [
-        _facet("type", "Article type", counts.types, "pt:noexp"),
-        _facet("language", "Language", counts.languages, "la", LANGUAGES),
-        _facet("species", "Species", counts.species, "mh:noexp", {"Animals": "Other animals"}),
-        _facet("sex_and_age", "Sex and age", counts.sex_and_age, "mh:noexp"),
-        _facet("journal", "Journal", counts.journals, "ta"),
-        _facet("mesh", "MeSH", counts.headings, "mh:noexp"),
-        _facet("substance", "Substance", counts.substances, "nm"),
-    ]
+        hits = snapshot.rows(listed)
+    if query and query.strip():
+        hits = find(snapshot, parse(query, syntax=request.syntax), None if request.pmids is None else hits)
+    years, *counted = count_facets(snapshot, hits, (YEAR, *FACETS), request.limit)
     return FacetAnswer(
-        count=counts.total,
-        years=[
-            FacetValue(label=str(year), count=count, clause=f"{year}[dp]") for year, count in counts.years
-        ],
-        facets=[facet for facet in found if facet.values],
+        count=len(hits),
+        years=[FacetValue(label=year, count=count, clause=f"{year}[dp]") for year, count in sorted(years)],
+        facets=[_facet(column, counts) for column, counts in zip(FACETS, counted, strict=True) if counts],
     )
 
 
-def _facet(name: str, title: str, counts: Counts, tag: str, labels: dict[str, str] | None = None) -> Facet:
+def _facet(column: FacetColumn, counts: Counts) -> Facet:
     values = [
-        FacetValue(label=(labels or {}).get(value, value), count=count, clause=clause(value, tag))
+        FacetValue(label=column.labels.get(value, value), count=count, clause=clause(value, column.tag))
         for value, count in counts
     ]
-    return Facet(name=name, title=title, values=values)
+    return Facet(name=column.key, title=column.title, values=values)

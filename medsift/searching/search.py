@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from indexer.errors import UserError
-from indexer.pmids import Pmids, is_member
+from indexer.pmids import Pmids
 from indexer.query import Notice, ParsedQuery, expand, parse
 from indexer.records.record import Record
 from indexer.search import hits
@@ -146,7 +146,7 @@ def _find(
         return PmidAnswer(count=page.count, pmids=page.pmids, notices=compiled.notices, missing=[])
     if request.sorted_by != "best_match":
         raise UserError("Hits can be ordered by examples or by a field, but not by both.")
-    examples, found = gather_examples(library, request), hits.matching_pmids(snapshot, compiled)
+    examples, found = gather_examples(library, request), hits.find(snapshot, compiled)
     end = len(found) if limit is None else min(offset + limit, len(found))
     ranking = run_ranking(
         snapshot,
@@ -155,10 +155,10 @@ def _find(
         irrelevant=examples.irrelevant,
         texts=examples.texts,
         irrelevant_texts=examples.irrelevant_texts,
-        among=found,
+        hits=found,
     )
     # A ranking leaves its examples out, but here they are hits like any other: the most and least alike.
-    first, last = (pmids[is_member(pmids, found)] for pmids in (examples.relevant, examples.irrelevant))
+    first, last = (pmids[found.has(pmids)] for pmids in (examples.relevant, examples.irrelevant))
     return PmidAnswer(
         count=len(found),
         pmids=np.concatenate([first, ranking.pmids, last]).astype(np.uint32)[offset:end],

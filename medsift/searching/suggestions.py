@@ -63,7 +63,9 @@ def corrected_query(snapshot: Snapshot, parsed: ParsedQuery) -> str | None:
         is_searched = any(t.span.start <= start < t.span.end and word in patterns(t.text) for t in checked)
         is_abbreviation = not typed[1:].islower() and not (text.isupper() and len(word) > 6)
         is_doubtful = is_searched and not is_abbreviation and word not in named and is_default_word(word)
-        if is_doubtful and (meant := correction(snapshot, word, is_known_form=bool(forms[word]))):
+        if is_doubtful and (
+            meant := correction(snapshot, word, is_known_form=bool(forms[word].keys() - {word}))
+        ):
             meant = meant.upper() if typed.isupper() else meant.capitalize() if typed.istitle() else meant
             corrected = corrected[:start] + meant + corrected[end:]
     return None if corrected == text else corrected

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from indexer.documents.facet_fields import KeyKind, lookup_key
+from indexer.documents.lookup_keys import KeyKind, lookup_key
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.search.hits import matching_pmids

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
+from indexer.concepts.labels import labelled_names
 from indexer.concepts.reader import concept_reader
 from indexer.features import (
     Feature,
@@ -42,6 +43,7 @@ _EXAMPLES_READ = 20  # for their names
 _MOST_COUNTED = 2_000  # examples, among which a name is counted
 _USUAL = 0.6  # of the examples with a word, that must have it within a name for the name to replace it
 _LONGEST_RUN = 4  # words
+_CHECK_TAG = 0.1  # of all records: a heading as common as Humans names no subject
 _EVERYDAY = 0.02  # of all records: a word of any study that is rarer, such as placebo, may be the point
 
 
@@ -134,6 +136,8 @@ def _joined_up(snapshot: Snapshot, model: Model, limit: int) -> list[Keyword]:
     found: dict[str, Keyword] = {}
     for keyword in best:
         if not (part := parts.get(keyword)):
+            if keyword.records > _CHECK_TAG * model.background:
+                continue
             key = heading_meaning(reader, keyword.term)
         else:
             name = _usual_name(texts, runs, part)
@@ -146,7 +150,15 @@ def _joined_up(snapshot: Snapshot, model: Model, limit: int) -> list[Keyword]:
         first = found.setdefault(stem(key), keyword)
         if first is not keyword and first.term == keyword.term:
             found[stem(key)] = replace(first, weight=first.weight + keyword.weight)
-    return list(found.values())[:limit]
+    names = [f" {each.term} " for each in found.values()]
+    is_cut_short = (  # as `forced expiratory` is
+        " " in each.term
+        and not reader.ui_of(" ".join(words(each.term)))
+        and not labelled_names(each.term)
+        and any(name.startswith(f" {each.term} ") and len(name) > len(each.term) + 2 for name in names)
+        for each in found.values()
+    )
+    return [each for each, is_short in zip(found.values(), is_cut_short, strict=True) if not is_short][:limit]
 
 
 def _shared_runs(texts: Sequence[RecordNames], wanted: set[str]) -> list[str]:

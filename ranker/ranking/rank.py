@@ -12,13 +12,13 @@ from indexer.errors import UserError
 from indexer.features import FeatureType, Stream
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set, some
 from indexer.records.record import Record
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
-from indexer.stores.stream import Bits
 from ranker.models import first_stage, mscanner
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Model
 from ranker.models.mscanner import Smoothing
-from ranker.scan.top import Scored, eligible_rows, top_scores, without_rows
+from ranker.scan.top import Scored, eligible_rows, top_scores
 
 LAST_DATE = 9999_12_31
 PAGE = 1_000_000  # results held at once by `pages`; more than the second stage has candidates
@@ -66,7 +66,7 @@ class Ranking:
     examples: Pmids  # those in the snapshot that the model learnt from
     irrelevant: Pmids
     missing: Pmids  # examples of either kind that the snapshot lacks
-    eligible: list[Bits]  # the rows that the model's weights put in order
+    eligible: RowSet  # the rows that the model's weights put in order
     themes: Sequence[ExampleSet]  # of all the examples, largest first
 
 
@@ -80,8 +80,9 @@ def rank(
     *,
     texts: Sequence[Record] = (),
     irrelevant_texts: Sequence[Record] = (),
+    hits: RowSet | None = None,
 ) -> Ranking:
-    """Examples of either kind are never returned. Texts are examples that are not in the snapshot."""
+    """Rank every record, or the `hits`, but never an example. Texts are examples that the snapshot lacks."""
     from ranker.ranking import stages  # scipy is slow to import, and most commands do not rank
     from ranker.ranking.themes import themes_of
 
@@ -101,6 +102,7 @@ def rank(
         snapshot,
         [pmids for pmids in (within, dated) if pmids is not None],
         [np.concatenate((examples, irrelevant)), *([] if exclude is None else [exclude])],
+        hits,
     )
     limit, min_score = options.limit, options.min_score
     if options.model is ModelName.MSCANNER or not options.second_stage:
@@ -112,7 +114,7 @@ def rank(
         )
     else:
         top = stages.shared_top(snapshot, wanted, themes, unwanted, options.types, eligible)
-        eligible = without_rows(snapshot, eligible, top.pmids)
+        eligible -= snapshot.rows(top.pmids)
         model, (pmids, scores) = stages.above_the_rest(snapshot, model, top, eligible, limit, min_score)
     kept = slice(limit) if min_score is None else np.flatnonzero(scores >= min_score)[:limit]
     return Ranking(pmids[kept], scores[kept], model, wanted.pmids, irrelevant, missing, eligible, themes)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from indexer.concepts.labels import labelled_names
 from indexer.concepts.reader import concept_reader
 from indexer.features import Feature, FeatureType, Stream, named_features
 from indexer.records.record import Record
@@ -12,6 +13,8 @@ from indexer.text import words
 from ranker.models.model import Model, Part
 from ranker.ranking.keywords import whole_names
 from ranker.ranking.names import RecordNames, heading_meaning, meaning
+
+_LABEL_SHARE = 0.25  # of a word's weight, that the label beside it must have for the whole name to be given
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,19 @@ def _as_whole_names(
     shared = (" ".join(words(each.term)) for each in whole_names(snapshot, model) if not each.is_exact)
     names = RecordNames(reader, record, shared)
     groups: dict[str, list[tuple[float, Feature, str]]] = defaultdict(list)
+    by_words: dict[str, float] = defaultdict(float)
+    for feature, weight in weighed.items():
+        by_words[" ".join(words(feature.name))] += max(weight, 0)
     for feature, weight in weighed.items():
         if feature.type in (FeatureType.MESH, FeatureType.Q):
             groups[heading_meaning(reader, feature.name)].append((weight, feature, ""))
         else:
-            whole = names.whole(" ".join(words(feature.name)))
+            whole = names.whole(part := " ".join(words(feature.name)))
+            # Among papers on hepatitis A, it is `hepatitis` that counts for one on hepatitis B.
+            if any(
+                by_words[label.written] < _LABEL_SHARE * by_words[part] for label in labelled_names(whole)
+            ):
+                whole = part
             groups[meaning(reader, whole)].append((weight, feature, whole))
     for members in groups.values():
         members.sort(key=lambda member: (-abs(member[0]), member[1]))

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.features import FeatureType
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
-from indexer.stores.stream import Bits
 from ranker.models import first_stage
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Floats, Model, SharedTop
@@ -44,7 +44,7 @@ def by_one_theme(
     examples: ExampleSet,
     irrelevant: ExampleSet,
     types: Sequence[FeatureType],
-    eligible: list[Bits],
+    eligible: RowSet,
     limit: int | None,
     min_score: float | None,
 ) -> tuple[Model, Scored]:
@@ -64,7 +64,7 @@ def above_the_rest(
     snapshot: Snapshot,
     model: Model,
     top: SharedTop,
-    rest: list[Bits],
+    rest: RowSet,
     limit: int | None,
     min_score: float | None,
 ) -> tuple[Model, Scored]:
@@ -89,7 +89,7 @@ def shared_top(
     themes: Sequence[ExampleSet],
     irrelevant: ExampleSet,
     types: Sequence[FeatureType],
-    eligible: list[Bits],
+    eligible: RowSet,
 ) -> SharedTop:
     """Rank by each theme alone, and deal the places out as seats are dealt to parties (Sainte-Laguë).
 

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from indexer.features import Keys
 from indexer.pmids import Pmids
-from indexer.stores.prefetch import AHEAD, prefetch
+from indexer.stores.intrinsics import AHEAD, prefetch
 from indexer.stores.stream import (
     DENSE_SKIP,
     RARE,

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from indexer.features import NO_ABSTRACT_KEY, TYPE_COUNT, FeatureType, Stream
+from indexer.features import NO_ABSTRACT_KEY, TYPE_COUNT, FeatureType
 from indexer.snapshot.segment import Segment, SegmentStores
 from indexer.stores.stream import DENSE_SKIP, SPARSE_SKIP, StreamSegment, widened
 from indexer.stores.stream_rows import row_lengths
@@ -24,7 +24,7 @@ _KNOWN: WeakKeyDictionary[SegmentStores, Shapes] = WeakKeyDictionary()
 def shapes_of(segment: Segment) -> Shapes:
     files = segment.files
     if files not in _KNOWN:
-        _KNOWN[files] = measure_rows(files.streams[Stream.DEFAULT])
+        _KNOWN[files] = measure_rows(files.stream())
     return _KNOWN[files]
 
 

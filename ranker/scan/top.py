@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.pmids import Pmids
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.segment import Segment
 from indexer.snapshot.snapshot import Snapshot
-from indexer.stores.stream import Bits
+from indexer.stores.stream import Bits, StreamSegment
 from indexer.threads import map_in_threads
 from ranker.scan.kernel import HIGHEST_RESULT, LOWEST_RESULT, Results, Scorer, pack, scan_segment, unpack
 from ranker.scan.levels import SlackCost
 from ranker.scan.shapes import shapes_of
 from ranker.scan.weights import LENGTH_PIVOT, SCALE, Weights, to_fixed
 
-_MOST_LOOKED_UP = 5_000  # for more PMIDs, a pass over every row is quicker
 _working_space = threading.local()
 
 
@@ -30,28 +30,22 @@ class Scored(NamedTuple):
 
 
 def eligible_rows(
-    snapshot: Snapshot, within: Iterable[Pmids] = (), hidden: Iterable[Pmids] = ()
-) -> list[Bits]:
-    """For each segment, its live rows that are in every set of `within` and in none of `hidden`."""
-    eligible = snapshot.live_bits()
+    snapshot: Snapshot, within: Iterable[Pmids] = (), hidden: Iterable[Pmids] = (), hits: RowSet | None = None
+) -> RowSet:
+    """The live rows, or the `hits`, that are in every set of `within` and in none of `hidden`."""
+    eligible = snapshot.live if hits is None else hits
     for pmids in within:
-        eligible = list(map(np.bitwise_and, eligible, snapshot.live_bits(pmids)))
+        eligible &= snapshot.layout.holding(pmids)
     for pmids in filter(len, hidden):
-        eligible = without_rows(snapshot, eligible, pmids)
+        eligible -= snapshot.layout.holding(pmids)
     return eligible
-
-
-def without_rows(snapshot: Snapshot, eligible: list[Bits], pmids: Pmids) -> list[Bits]:
-    if len(pmids) > _MOST_LOOKED_UP:
-        return [bits & ~out for bits, out in zip(eligible, snapshot.live_bits(pmids), strict=True)]
-    return [_without(*pair, pmids) for pair in zip(snapshot.segments, eligible, strict=True)]
 
 
 def top_scores(
     snapshot: Snapshot,
     weights: Weights,
     limit: int | None,
-    eligible: list[Bits] | None = None,
+    eligible: RowSet | None = None,
     *,
     min_score: float | None = None,
     after: tuple[int, float] | None = None,
@@ -61,11 +55,11 @@ def top_scores(
     ceiling = pack(after[0], round((after[1] - weights.offset) * SCALE)) if after else HIGHEST_RESULT
     scorer, slack_cost = scorer_of(weights), SlackCost()
 
-    def scan(job: tuple[Segment, Bits]) -> None:
-        segment, bits = job
+    def scan(job: tuple[Segment, StreamSegment, Bits]) -> None:
+        segment, stream, bits = job
         cost, floor, rows = slack_cost.value, best.floor, len(segment.store)
         results, entries, finished = scan_segment(
-            segment.files.streams[weights.stream],
+            stream,
             segment.store.pmids,
             bits,
             shapes_of(segment) if weights.by_length else np.zeros(rows, np.uint16),
@@ -81,9 +75,10 @@ def top_scores(
             slack_cost.learn(cost, entries, finished, rows)
 
     if best.limit:
-        jobs = zip(snapshot.segments, eligible or snapshot.live_bits(), strict=True)
+        rows = snapshot.live if eligible is None else eligible
+        jobs = zip(snapshot.segments, snapshot.streams(weights.stream), rows.bits, strict=True)
         # The largest go first, so that the threads finish together.
-        map_in_threads(scan, sorted((job for job in jobs if job[1].any()), key=lambda job: -len(job[1])))
+        map_in_threads(scan, sorted((job for job in jobs if job[2].any()), key=lambda job: -len(job[2])))
     pmids, sums = unpack(best.in_order())
     return Scored(pmids, sums / SCALE + weights.offset)
 
@@ -119,14 +114,6 @@ def _floor(min_score: float | None, weights: Weights) -> int:
     # The allowance keeps a record whose own reported score is given back as the minimum.
     lowest = (min_score - weights.offset) * SCALE - 1e-6
     return math.ceil(min(max(lowest, -(2**31)), 2**31 - 1)) << 32
-
-
-def _without(segment: Segment, eligible: Bits, pmids: Pmids) -> Bits:
-    _, rows = segment.store.find(np.array(pmids))
-    if len(rows):
-        eligible = eligible.copy()
-        np.bitwise_and.at(eligible, rows >> 3, ~(1 << (rows & 7)).astype(np.uint8))
-    return eligible
 
 
 def _zeros(rows: int) -> NDArray[np.int32]:

@@ -5,7 +5,6 @@ import mmap
 import numpy as np
 import psutil
 
-from indexer.features import Stream
 from indexer.snapshot.snapshot import Snapshot
 from ranker.scan.shapes import shapes_of
 
@@ -19,7 +18,7 @@ def page_in(snapshot: Snapshot) -> None:
     for segment in snapshot.segments:
         shapes_of(segment)
         columns = (segment.store.columns[name] for name in ("pmid", "sorted_pmids", "sorted_rows"))
-        arrays += [*segment.files.streams[Stream.DEFAULT], *columns]
+        arrays += [*segment.files.stream(), *columns]
     room = 0.7 * psutil.virtual_memory().available
     for array in sorted(arrays, key=lambda array: array.nbytes):
         if (room := room - array.nbytes) < 0:

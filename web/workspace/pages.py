@@ -16,6 +16,7 @@ from medsift.library import Library
 from medsift.searching.search import search
 from medsift.workspace.dates import listed_dates
 from medsift.workspace.example_sets import name_text, name_tray
+from medsift.workspace.themes import followed_theme
 from medsift.workspace.tray import tray_page, tray_panel
 from web.common import CurrentLibrary, redirect, render
 from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView, WorkspaceView
@@ -66,11 +67,12 @@ def workspace(
 
 @router.get("/rank")
 def rank_by_tray(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
-    """Lead to the ranking by the tray as it is now. A search's filters go on holding."""
+    """Lead to the ranking by the tray as it is now. Filters go on holding, and so does a theme."""
     if view.kind != "ranking":
         view = WorkspaceView(q="" if is_prose(view.q) else view.q, scope=view.scope, filter=view.filters)
-    # Other examples have other themes.
-    return redirect(request, view.with_theme(None).filtering_first().link(like=name_tray(library)))
+    like = name_tray(library)
+    theme = followed_theme(library, view.like, view.options.get("theme", ""), like)
+    return redirect(request, view.with_theme(theme).filtering_first().link(like=like))
 
 
 @router.post("/like-text")

@@ -52,6 +52,7 @@ def test_all_the_spellings_of_a_name_are_one(spellings):
         "significant, p < 0.05",
         "drugs e.g. aspirin",
         "gave a dose",
+        "uncomplicated P. falciparum",
         "Crohn's disease",
         "after 24 h incubation",
         "in 2019",

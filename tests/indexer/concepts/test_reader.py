@@ -6,6 +6,9 @@ from indexer.concepts.variants import variants
 from medsift.library import Library
 from tests.support.mesh import with_mesh
 
+HLA = {"hla b 57 01", "hla b 5701", "hla b5701", "hla b57 01"}
+DELETION = {"f508del", "phe508del", "deltaf508", "delta f508"}
+
 
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
@@ -37,7 +40,10 @@ def test_abbreviations_that_are_defined_in_brackets(text, expected):
     ("text", "spellings"),
     [
         ("UGT1A1*28", {"ugt1a1 28", "ugt1a128"}),
-        ("HLA-B*57:01", {"hla b 57 01", "hla b 5701", "hla b5701"}),
+        ("CYP2C9*2/*3", {"cyp2c9 2 3", "cyp2c92 3"}),
+        ("CYP2C19 *2", {"cyp2c19 2", "cyp2c192"}),
+        *((allele, HLA) for allele in ("HLA-B*57:01", "HLA-B*5701", "HLA-B5701")),
+        *((deletion, DELETION) for deletion in ("F508del", "p.Phe508del", "ΔF508")),
         ("p.V600E", {"v600e", "val600glu"}),
         ("p.(Val600Glu)", {"v600e", "val600glu"}),
         ("c.677C>T", {"677c t", "c677t", "677 c t"}),

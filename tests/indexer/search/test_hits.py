@@ -2,11 +2,12 @@ from itertools import islice, product
 from random import Random
 from string import ascii_lowercase
 
+import numpy as np
 import pytest
 
 from indexer.query import QueryError, limits, parse
 from indexer.records.record import LOCAL_IDS, Record
-from indexer.search import bitmap, budget, deep_pages, hits, long_orders, ordering
+from indexer.search import budget
 from indexer.search.compile import compile_query
 from indexer.search.hits import Order, count, every_hit, matching_pmids, page, sort_pmids
 from indexer.text import words
@@ -25,22 +26,15 @@ def alike(tmp_path_factory):
     return library.snapshot()
 
 
-@pytest.mark.parametrize("dense_share", [0, 0.001, 1])
-def test_the_bitmap_is_exact_for_any_pmid(alike, monkeypatch, dense_share):
-    for name, value in {"LISTED_AT_FIRST": 1, "MOST_LISTED": 2, "BUCKETS_AT_ONCE": 128}.items():
-        monkeypatch.setattr(bitmap, name, value)
-    monkeypatch.setattr(bitmap, "_DENSE_SHARE", dense_share)
+def test_hits_are_exact_for_any_pmid(alike):
     assert matching_pmids(alike, "all[sb]").tolist() == PMIDS
     assert matching_pmids(alike, "odd[ti]").tolist() == [pmid for pmid in PMIDS if pmid % 2]
     assert matching_pmids(alike, "odd[ti]", among=[768, 767, 5_000]).tolist() == [767]
     assert count(alike, "NOT nothing") == len(PMIDS)
 
 
-@pytest.mark.parametrize("at_once", [7, 1_000])
 @pytest.mark.parametrize("order", Order)
-def test_ties_go_by_pmid_on_every_page(alike, monkeypatch, order, at_once):
-    monkeypatch.setattr(ordering, "HITS_AT_ONCE", at_once)
-    monkeypatch.setattr(hits, "_DEEP", 120)
+def test_ties_go_by_pmid_on_every_page(alike, order):
     odd, even = [pmid for pmid in PMIDS if pmid % 2], [pmid for pmid in PMIDS if not pmid % 2]
     expected = {Order.BEST_MATCH: odd[::-1] + even[::-1], Order.DATE: PMIDS[::-1], Order.TITLE: even + odd}
     query = "odd[ti] OR 2020[dp]"
@@ -68,30 +62,27 @@ def test_alphabetical_orders_on_real_records(small_library, order, value):
     assert sort_pmids(snapshot, [7, *expected[::-9]], order).tolist() == [*expected[::-9][::-1], 7]
 
 
-@pytest.mark.parametrize("order", [*Order, None])
-def test_runs_merge_into_the_order_of_the_pages(small_library, monkeypatch, order):
-    snapshot = small_library.snapshot().with_records([Record(LOCAL_IDS[n], title="On cells") for n in (0, 1)])
-    compiled = compile_query(snapshot, "cell* OR patients OR humans[mh]")
-    expected = page(snapshot, compiled, order).pmids if order else matching_pmids(snapshot, compiled)[::-1]
-    monkeypatch.setattr(bitmap, "_STEP", bitmap.BUCKET)
-    monkeypatch.setattr(bitmap, "MOST_LISTED", 50)
-    monkeypatch.setattr(long_orders, "RUN", 50)
-    monkeypatch.setattr(long_orders, "BLOCK", 8)
-    blocks = list(every_hit(snapshot, compiled, order))
-    assert [pmid for block in blocks for pmid in block] == expected.tolist()
-    assert len(blocks) > 3
+@pytest.fixture(scope="module")
+def mixed(real_library):
+    """Several segments of many blocks each, and one in memory."""
+    return real_library.snapshot().with_records([Record(LOCAL_IDS[n], title="On cells") for n in (0, 1)])
 
 
-@pytest.mark.parametrize("one_in", [deep_pages.ONE_IN, 10_000])
-@pytest.mark.parametrize("order", ["journal", "first_author", "title"])
-def test_a_deep_page_is_exact_even_if_its_sample_misleads(small_library, monkeypatch, order, one_in):
-    snapshot = small_library.snapshot()
-    expected = page(snapshot, "all[sb]", order).pmids.tolist()
-    monkeypatch.setattr(deep_pages, "SAMPLED_FROM", 1)
-    monkeypatch.setattr(deep_pages, "ONE_IN", one_in)
-    for end in (1, 90, 400, 1_200, 2_990):
-        found = page(snapshot, "all[sb]", order, limit=end)
-        assert (found.count, found.pmids.tolist()) == (len(expected), expected[:end])
+@pytest.mark.parametrize(
+    "query", ["cell* OR patients OR humans[mh]", "asthma", "cells AND 1978[dp]", "eng[la]"]
+)
+@pytest.mark.parametrize("order", Order)
+def test_any_page_is_a_part_of_the_whole_order(mixed, order, query):
+    compiled = compile_query(mixed, query)
+    whole = [pmid for block in every_hit(mixed, compiled, order) for pmid in block.tolist()]
+    assert sorted(whole) == matching_pmids(mixed, compiled).tolist()
+    for offset in (0, len(whole) - 3, *Random(0).sample(range(len(whole)), 4)):
+        assert page(mixed, compiled, order, offset, 20).pmids.tolist() == whole[offset : offset + 20]
+
+
+def test_with_no_order_the_highest_pmid_comes_first(mixed):
+    blocks = list(every_hit(mixed, compile_query(mixed, "cell*"), None))
+    assert np.concatenate(blocks).tolist() == matching_pmids(mixed, "cell*")[::-1].tolist()
 
 
 def test_best_match_prefers_titles_and_does_not_favour_rare_forms(tmp_path):
@@ -129,17 +120,6 @@ def test_too_wide_a_proximity_is_refused_at_its_place(alike, monkeypatch):
     with pytest.raises(QueryError, match="proximity") as caught:
         count(alike, 'x OR "one one odd"[ti:~500]')
     assert caught.value.position == 5
-
-
-def test_a_costly_query_gives_the_same_answers_from_its_remembered_hits(library):
-    query = " OR ".join(f"{letter}a*[tiab] NOT {letter}o*[ti]" for letter in ascii_lowercase)
-    snapshot = library.snapshot()
-    expected, first = matching_pmids(snapshot, query).tolist(), page(snapshot, query, limit=50)
-    assert compile_query(snapshot, query).remember is None
-    assert matching_pmids(snapshot, query).tolist() == expected
-    assert page(snapshot, query, limit=50).pmids.tolist() == first.pmids.tolist()
-    add(library, [article(5, "Zap")])
-    assert matching_pmids(library.snapshot(), query).tolist() == [5, *expected]
 
 
 def test_the_deepest_query_runs(alike):

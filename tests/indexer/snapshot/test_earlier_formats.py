@@ -11,11 +11,11 @@ import pytest
 
 from indexer.build import compaction
 from indexer.build.rebuild import needs_rebuild
-from indexer.documents.facet_fields import KeyKind, lookup_key
+from indexer.columns.facets import FACETS
+from indexer.documents.lookup_keys import KeyKind, lookup_key
 from indexer.errors import RebuildNeededError
 from indexer.features import FeatureType
 from indexer.search.citations import citing, references
-from indexer.search.compile import compile_query
 from indexer.search.facets import count_facets
 from indexer.search.hits import matching_pmids, page
 from indexer.search.lookup import look_up
@@ -34,7 +34,9 @@ def stored(format, folder):
 
 
 def facets(snapshot):
-    return count_facets(snapshot, compile_query(snapshot, "all[sb]").query, 5)
+    return dict(
+        zip([facet.key for facet in FACETS], count_facets(snapshot, snapshot.live, FACETS, 5), strict=True)
+    )
 
 
 def assert_whole(library):
@@ -48,7 +50,8 @@ def assert_whole(library):
         7
     ]
     assert references(snapshot, [1, 80])[80].tolist() == [1, 5]
-    assert facets(snapshot).journals == [("J Test", 71)]
+    assert facets(snapshot)["journal"] == [("J Test", 71)]
+    assert facets(snapshot)["substance"] == [("Zinc", 1)]
     assert check(library).ok
 
 
@@ -62,7 +65,6 @@ def test_format_1_serves_at_once_and_only_new_abilities_ask_for_a_rebuild(tmp_pa
     assert_whole(old)
     assert not needs_rebuild(old.folder)
     assert citing(old.snapshot(), [1])[1].tolist() == [80]
-    assert facets(old.snapshot()).substances == [("Zinc", 1)]
 
 
 @pytest.mark.parametrize("format", [2, 3])

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from indexer.columns.facets import FACETS
 from indexer.features import Stream, feature_key
 from indexer.records.record import LOCAL_IDS, Record, Section
-from indexer.search.compile import compile_query
 from indexer.search.facets import count_facets
-from indexer.search.hits import count, matching_pmids, page
+from indexer.search.hits import count, find, matching_pmids, page
 from indexer.snapshot.local import LocalRecords
 from indexer.snapshot.memo import Memo
 from medsift.library import Library
@@ -31,7 +31,7 @@ def test_local_records_answer_as_if_they_were_indexed(small_library, tmp_path):
                 page(split, query, order, 2, 30).pmids.tolist()
                 == page(whole, query, order, 2, 30).pmids.tolist()
             )
-        found, expected = (count_facets(s, compile_query(s, query).query, 5) for s in (split, whole))
+        found, expected = (count_facets(s, find(s, query), FACETS, 5) for s in (split, whole))
         assert (found.total, found.years, found.headings) == (
             expected.total,
             expected.years,

@@ -62,6 +62,19 @@ def test_a_pdf_gives_its_title_and_abstract_alone(pages):
     assert abstract == ABSTRACT.decode()
 
 
+def test_a_journals_name_in_larger_type_is_not_the_title():
+    abstract = b"Ketogenic diets halved the seizures of forty children."
+    lines = [
+        (28, b"Brain Diseases and Sciences"),
+        *TITLE,
+        *AUTHORS,
+        (12, b"Abstract"),
+        (10, abstract),
+        *METHODS,
+    ]
+    assert read_text_example(pdf(set_in(*lines)), "a.pdf").startswith("Ketogenic diets in children")
+
+
 def test_a_structured_abstract_ends_after_its_conclusions():
     parts = [b"Background", b"Fits are common.", b"Methods", b"We fed fat.", b"Conclusions", b"It works."]
     lines = [*TITLE, (12, b"Abstract"), *((10, part) for part in parts), (12, b"Introduction"), *METHODS]

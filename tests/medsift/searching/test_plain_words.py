@@ -78,6 +78,7 @@ def test_a_pasted_title_finds_its_paper_first(real_library):
         ("pnuemonia[ti] AND childrn", "pneumonia[ti] AND children"),
         ("diabetes", None),
         ("BRCA7", None),
+        ("eliquis", None),
         ("diabtes[au]", None),
         ("qzxqzxqzx", None),
     ],

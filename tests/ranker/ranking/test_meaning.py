@@ -83,3 +83,9 @@ def test_keywords_and_reasons_are_whole_names_once_each(real_library):
     assert not {"short", "chain", "studies", "effect"} & {keyword.term for keyword in answer.keywords}
     [keyword] = [each for each in answer.keywords if each.term.startswith("short")]
     assert (keyword.examples, keyword.records, keyword.is_exact) == (5, len(about) - 5, True)
+
+
+def test_a_reason_does_not_name_a_sibling_that_the_examples_lack(tmp_path):
+    examples = [article(n, f"Hepatitis A in {place}") for n, place in enumerate(("Oslo", "Lima", "Rome"), 1)]
+    library = library_of(tmp_path / "data", [*examples, article(4, "Hepatitis B"), *FILLING])
+    assert explain(library, 4, [1, 2, 3], second_stage=False).reasons[0].term == "hepatitis"

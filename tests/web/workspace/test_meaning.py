@@ -29,6 +29,15 @@ def test_a_theme_is_shown_alone_and_back_returns_to_all(open_page, library):
     page.go_back()
     assert listed(page) == together
 
+    page.go_forward()
+    theme = set(rank(library, examples).themes[1].examples)
+    ticked = listed(page)[0]
+    page.get_by_role("checkbox").first.check()
+    find_more(page)
+    themes = rank(library, [*examples, ticked]).themes
+    assert theme < set(themes[0].examples)  # it has become the larger one
+    assert listed(page) == pmids_of(rank(library, [*examples, ticked], theme=1, limit=25))
+
 
 def test_a_slip_is_corrected_and_the_closest_papers_can_be_ticked(open_page, library):
     page = open_page(library)

@@ -1,4 +1,4 @@
-"""Software prefetching for kernels, which spend most of their time waiting for memory."""
+"""Instructions that numba lacks. Above all prefetching, since kernels mostly wait for memory."""
 
 from typing import Any
 
@@ -25,4 +25,12 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), emit
 
 
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
 prefetch: Any = intrinsic(_prefetch)  # called as prefetch(array, index)
+trailing_zeros: Any = intrinsic(_trailing_zeros)  # called as trailing_zeros(word)

@@ -1,0 +1,134 @@
+"""Build the columns that segments lack, from their stored records.
+
+Any reader may do this, with no lock on the folder: a column's content is decided by its segment, and its file
+appears whole. Each segment is saved as it is finished, so interrupted work goes on from there.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from contextlib import suppress
+
+import numpy as np
+
+from indexer.columns.catalogue import COLUMNS, SEARCH_COLUMNS
+from indexer.columns.column import Arrays, Column, lay_out_all
+from indexer.columns.mscanner import MSCANNER
+from indexer.errors import UserError
+from indexer.processes import WORKER_DIED, worker_pool
+from indexer.progress import Progress, supervisor
+from indexer.records.record import Record
+from indexer.snapshot.folder import DataFolder
+from indexer.snapshot.segment import SegmentFiles, SegmentStores
+from indexer.stores.array_file import write_arrays
+from indexer.stores.record_store import RecordFile, RecordStore, decode_record
+
+_RUN, _GROUP = 32_768, 1_024  # records that are laid out together, and that are in memory together
+_FEW_ROWS = 200_000  # no more are built in this process, and held in memory if the folder is read-only
+_building = threading.Lock()
+
+
+def complete(folder: DataFolder, segments: Sequence[SegmentStores], columns: Sequence[Column]) -> None:
+    lacking = [segment for segment in segments if segment.lacks(columns)]
+    for segment in lacking:
+        if not isinstance(segment, SegmentFiles):
+            build_here(segment, columns)
+    if stored := [segment for segment in lacking if isinstance(segment, SegmentFiles)]:
+        # Reading the records takes most of the time, so one pass serves every column of the search.
+        is_mscanner = MSCANNER in columns
+        title = "Building MScanner's features" if is_mscanner else "Preparing this index for faster searches"
+        wanted = columns if is_mscanner else list(dict.fromkeys((*columns, *SEARCH_COLUMNS)))
+        supervisor.get()(title, lambda progress: _build_stored(folder, stored, wanted, progress))
+
+
+def build_here(
+    segment: SegmentStores, columns: Sequence[Column], on_read: Callable[[int], None] | None = None
+) -> dict[Column, Arrays]:
+    """Gives those that it had to build."""
+    with segment.building:
+        lacking = segment.lacks(columns)
+        built = _built(segment.store, lacking, on_read) if lacking else {}
+        for column, arrays in built.items():
+            segment.hold(column, arrays)
+    return built
+
+
+def save_column(folder: DataFolder, segment: str, column: Column, arrays: Arrays) -> None:
+    folder.columns.mkdir(exist_ok=True)
+    with write_arrays(folder.column_file(segment, column.name)) as out:
+        out.add(arrays)
+
+
+def _build_stored(
+    folder: DataFolder, segments: Sequence[SegmentFiles], columns: Sequence[Column], progress: Progress
+) -> None:
+    with _building:
+        segments = [segment for segment in segments if segment.lacks(columns)]
+        total, done = sum(len(segment.store) for segment in segments), 0
+
+        def advance(rows: int) -> None:
+            nonlocal done
+            progress.update(done := done + rows, total, "from the stored records")
+
+        if total > _FEW_ROWS:
+            _build_in_workers(folder, segments, columns, advance)
+            return
+        for segment in segments:
+            for column, arrays in build_here(segment, columns, advance).items():
+                with suppress(OSError):
+                    save_column(folder, segment.name, column, arrays)
+
+
+def _build_in_workers(
+    folder: DataFolder,
+    segments: Sequence[SegmentFiles],
+    columns: Sequence[Column],
+    advance: Callable[[int], None],
+) -> None:
+    pool = worker_pool()
+    try:
+        rows = {
+            pool.submit(_build_and_save, folder, s.name, [c.name for c in s.lacks(columns)]): len(s.store)
+            for s in sorted(segments, key=lambda segment: -len(segment.store))
+        }
+        while rows:
+            finished = wait(rows, 0.25, FIRST_COMPLETED).done
+            advance(sum(future.result() or rows.pop(future) for future in finished))
+    except BrokenExecutor:
+        raise UserError(WORKER_DIED) from None
+    except OSError as error:
+        raise UserError(
+            f"This index must be added to once, but {folder.columns} cannot be written: {error.strerror}. "
+            "Mend that, or ask the folder's owner to do the same as you did."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _build_and_save(folder: DataFolder, segment: str, names: list[str]) -> None:
+    folder.columns.mkdir(exist_ok=True)  # which fails before the work, where the folder is read-only
+    store = RecordFile(folder.records_file(segment))
+    for column, arrays in _built(store, [COLUMNS[name] for name in names]).items():
+        save_column(folder, segment, column, arrays)
+
+
+def _built(
+    store: RecordStore, columns: Sequence[Column], on_read: Callable[[int], None] | None = None
+) -> dict[Column, Arrays]:
+    def groups(rows: np.ndarray) -> Iterator[list[Record]]:
+        for start in range(0, len(rows), _GROUP):
+            yield (records := list(map(decode_record, store.encoded_rows(rows[start : start + _GROUP]))))
+            if on_read:
+                on_read(len(records))
+
+    runs = np.array_split(np.arange(len(store)), -(-len(store) // _RUN))
+    parts = [lay_out_all(columns, groups(rows)) for rows in runs]
+    if len(parts) == 1:
+        return parts[0]
+    whole = [np.arange(len(rows)) for rows in runs]
+    return {
+        c: c.merge(
+            [(c.open(part.pop(c)), rows) for part, rows in zip(parts, whole, strict=True)], store.pmids
+        )
+        for c in columns
+    }

@@ -1,0 +1,95 @@
+import shutil
+import threading
+
+import pytest
+
+from indexer.columns.catalogue import COLUMNS
+from indexer.columns.mscanner import MSCANNER
+from indexer.columns.values import Facet
+from indexer.errors import BusyError
+from indexer.progress import NoProgress, supervisor
+from indexer.search.facets import count_facets
+from indexer.snapshot import missing_columns
+from medsift.data.index import check
+from medsift.data.jobs import latest_job, prepare
+from medsift.library import Library
+from medsift.ranking.rank import rank
+from medsift.searching.facets import facets
+from medsift.searching.search import search
+from tests.support.records import add, article, library_of, pmids_of
+
+QUERY = "(cell* OR humans[mh]) AND 1900:2030[edat]"
+
+
+def answers(path):
+    library = Library(path)
+    return pmids_of(search(library, QUERY, sort="title")), facets(library, QUERY)
+
+
+@pytest.fixture
+def titles():
+    """Of the long work that is done."""
+    found = []
+    token = supervisor.set(lambda title, work: found.append(title) or work(NoProgress()))
+    yield found
+    supervisor.reset(token)
+
+
+@pytest.mark.parametrize("few_rows", [10**6, 0], ids=["here", "in workers"])
+def test_lost_and_damaged_columns_are_built_once(library, small_library, titles, monkeypatch, few_rows):
+    monkeypatch.setattr(missing_columns, "_FEW_ROWS", few_rows)
+    for path in library.folder.columns.glob("*.order_*"):
+        path.unlink()
+    for path in library.folder.columns.glob("*.terms_*"):
+        path.write_bytes(bytes(64) + path.read_bytes()[64:])
+    assert not check(library).ok
+    assert answers(library.path) == answers(small_library.path)
+    again = shutil.copytree(library.path, library.path.with_name("again"))
+    assert answers(again) == answers(small_library.path)
+    assert len(titles) == 1 and check(library).ok
+
+
+def test_a_large_segment_is_built_in_runs_and_merged(real_library, tmp_path):
+    copy = shutil.copytree(real_library.path, tmp_path / "data", ignore=shutil.ignore_patterns("columns"))
+    assert answers(copy) == answers(real_library.path)
+
+
+def test_a_new_facet_needs_no_reindex(library):
+    facet = Facet("country", 1, "Country", "pl", lambda record: [record.country])
+    snapshot = library.snapshot()
+    japanese = sum(record.country == "Japan" for record in snapshot.records(snapshot.pmids()))
+    assert dict(count_facets(snapshot, snapshot.live, [facet], None)[0])["Japan"] == japanese > 0
+
+
+def test_mscanners_stream_is_built_when_first_asked_for_and_then_follows_merges(tmp_path, titles):
+    def papers(pmids):
+        return [article(pmid, "Gout of the toe" if pmid % 4 else "Asthma attacks") for pmid in pmids]
+
+    def ranking(library):
+        return [(each.pmid, each.score) for each in rank(library, [4, 8, 12], model="mscanner").results]
+
+    library = library_of(tmp_path / "data", papers(range(1, 30)))
+    assert not list(library.folder.columns.glob(f"*.{MSCANNER.name}"))
+    ranking(library)
+    add(library, papers(range(25, 60)), deleted=[5])
+    assert len(list(library.folder.columns.iterdir())) == len(COLUMNS)
+    updated = ranking(library)
+    assert titles == ["Building MScanner's features"]
+    assert updated == ranking(library_of(tmp_path / "fresh", papers([1, 2, 3, 4, *range(6, 60)])))
+
+
+def test_in_a_server_long_work_is_one_job_and_requests_are_told_how_far_it_is(library):
+    started, may_end, runs = threading.Event(), threading.Event(), []
+
+    def work(progress):
+        runs.append(progress.update(1, 4))
+        started.set()
+        may_end.wait()
+
+    with pytest.raises(BusyError):
+        prepare(library, "Building", work, 0)
+    started.wait()
+    with pytest.raises(BusyError, match="Building: 25% done"):
+        prepare(library, "Building", work, 0)
+    assert latest_job(library).title == "Building" and len(runs) == 1
+    may_end.set()
