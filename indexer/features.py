@@ -5,8 +5,9 @@ segments with no shared vocabulary, and the vocabulary never freezes.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum, StrEnum
+from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -59,6 +60,12 @@ class Feature(NamedTuple):
 
 def feature_key(kind: int, name: str) -> int:
     return xxh3_64_intdigest(name.encode(), kind) & -TYPE_COUNT | kind
+
+
+def feature_keys(kind: int, names: Iterable[str]) -> Keys:
+    """`feature_key` for many."""
+    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, names), repeat(int(kind))), np.uint64)
+    return hashes & ~np.uint64(TYPE_COUNT - 1) | np.uint64(kind)
 
 
 # The scan learns a row's shape from this mark. It has a type that the default model never weighs.

@@ -6,8 +6,10 @@ at all, since the default feature stream has them already.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from numpy.typing import NDArray
 from indexer.bulk_features import mixed
 from indexer.columns.column import Arrays, Column
 from indexer.documents.content import posted_keys, word_values
-from indexer.features import FeatureType, Keys, feature_key
+from indexer.features import FeatureType, Keys, feature_keys
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.stop_words import STOP_WORDS
@@ -66,6 +68,7 @@ _GREEK_ENDINGS = tuple(GREEK_LETTERS)
 _FIRST_MARK, _STREAMED, _END = 0xF5, len(Tier), len(Tier) + 2
 _MARKS = [bytes([_FIRST_MARK + number]) for number in range(_END + 1)]
 _SPACE = ord(" ")
+_keys = partial(feature_keys, FeatureType.WORD)  # in the lowest tier
 _NO_PAIRS = np.empty(0, np.int32), np.empty(0, np.int32)
 
 
@@ -77,11 +80,15 @@ class Sought(NamedTuple):
     outside_keywords: Keys  # more features, which do not count where only the keywords have them
 
     @staticmethod
-    def words(words: Iterable[str], tier: Tier) -> "Sought":
-        kind, words = FeatureType.TITLE if tier is Tier.TITLE else FeatureType.WORD, list(words)
-        features = np.array([feature_key(kind, word) for word in words if _is_streamed(word)], np.uint64)
+    def words(words: Collection[str], tier: Tier) -> "Sought":
+        keys, is_streamed = _keys(words), list(map(_is_streamed, words))
+        features = (
+            feature_keys(FeatureType.TITLE, compress(words, is_streamed))
+            if tier is Tier.TITLE
+            else keys[np.array(is_streamed, bool)]
+        )
         streamed = (features[:0], features) if tier is Tier.ABSTRACT else (features, features[:0])
-        return Sought(_keys(words) | np.uint64(tier), *streamed)
+        return Sought(keys | np.uint64(tier), *streamed)
 
     @staticmethod
     def values(keys: Iterable[str]) -> "Sought":
@@ -129,11 +136,6 @@ class Terms(Column[bytes, Postings]):
 
 def _arrays(postings: Postings) -> Arrays:
     return postings._asdict() | {"bitmap_bytes": np.array([postings.bitmap_bytes])}
-
-
-def _keys(terms: Iterable[str]) -> Keys:
-    """In the lowest tier. They are also the terms' keys as words of the stream."""
-    return np.array([feature_key(0, term) for term in terms], np.uint64)
 
 
 def _is_streamed(word: str) -> bool:

@@ -10,6 +10,7 @@ LONGEST_SHORT_FORM = 10
 _BRACKETED = re.compile(rf" [(\[]([^\W_][\w‐‑-]{{1,{LONGEST_SHORT_FORM - 1}}})[)\];,]")
 _CLAUSE_END = re.compile(r"[.,;:?!] |[()\[\]\n]")
 _WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
+_NO_FIRST_WORDS = STOP_WORDS - {"non"}
 _LOOKING_BACK = 150  # characters
 
 
@@ -22,11 +23,12 @@ class Definition(NamedTuple):
     end: int
 
 
-def definitions(text: str) -> list[Definition]:
+def definitions(text: str, starts: tuple[str, ...] = ("",)) -> list[Definition]:
+    """Of the short forms that begin with one of the folded `starts`."""
     found = []
     for bracketed in _BRACKETED.finditer(text):
         short, end = bracketed[1], bracketed.start()
-        if sum(map(str.isupper, short)) >= (2 if short.isalpha() else 1):
+        if fold(short).startswith(starts) and sum(map(str.isupper, short)) >= (2 if short.isalpha() else 1):
             clause = _CLAUSE_END.split(text[max(end - _LOOKING_BACK, 0) : end])[-1]
             if long := _long_form("".join(words(short.removesuffix("s"))), clause):
                 found.append(Definition(short, long, end - len(long), end))
@@ -40,7 +42,7 @@ def _long_form(letters: str, clause: str) -> str | None:
     for start in reversed(starts[-min(len(letters) + 5, 2 * len(letters)) :]):
         long, plain = clause[start:], fold(clause[start:])
         parts = words(long)
-        if not parts or parts[0] in STOP_WORDS - {"non"} or letters in parts or plain[0] != letters[0]:
+        if not parts or parts[0] in _NO_FIRST_WORDS or letters in parts or plain[0] != letters[0]:
             continue
         if "".join(part[0] for part in parts if part not in STOP_WORDS) == letters:
             return long

@@ -28,14 +28,14 @@ def long_forms(snapshot: Snapshot, word: str) -> list[str]:
     return known[word]
 
 
-def defined_in(records: Iterable[Record]) -> Counter[tuple[str, str]]:
+def defined_in(records: Iterable[Record], starts: tuple[str, ...]) -> Counter[tuple[str, str]]:
     """How many of the records define each short form, as written, by each long form, as folded words."""
     return Counter(
         pair
         for record in records
         for pair in dict.fromkeys(
             (each.short, " ".join(words(each.long)))
-            for each in definitions(f"{record.title}\n{record.abstract_body}")
+            for each in definitions(f"{record.title}\n{record.abstract_body}", starts)
         )
     )
 
@@ -52,7 +52,7 @@ def _usual_long_forms(snapshot: Snapshot, word: str) -> list[str]:
     # A topic's own records are left out, since their index would have to be built first.
     newest = snapshot.searcher.shared.top(one_of("abstract", [word]), _RECORDS_READ, "pmid").pmids
     spellings: Counter[str] = Counter()
-    for (short, long), count in defined_in(snapshot.records(newest)).items():
+    for (short, long), count in defined_in(snapshot.records(newest), (word[0],)).items():
         if meaning_key(short) == meaning_key(word):
             spellings[long] += count
     meanings = Counter(meaning_key(long) for long in spellings.elements())

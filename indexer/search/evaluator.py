@@ -5,8 +5,9 @@ terms, such as phrases and names. Terms, their lists and whole queries' hits sta
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,12 +19,14 @@ from indexer.query.messages import excerpt
 from indexer.query.tree import NOWHERE, map_terms, terms
 from indexer.search.budget import Budget
 from indexer.search.engine import TooComplex, any_of, count_hits, listed_hits
+from indexer.search.fields import TAG_FIELDS
 from indexer.search.leaves import Leaf, Leaves
 from indexer.search.mapping import Mapper
 from indexer.search.subjects import Subjects
 from indexer.snapshot.lookups import rows_between, rows_with
 from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
+from indexer.text import patterns
 from indexer.threads import side_by_side
 
 AnyQuery = str | ParsedQuery | Node
@@ -49,7 +52,7 @@ class Evaluator:
         return map_terms(node, lambda term: term if is_one_pmid(term) else self.translate(term)[0])
 
     def leaf(self, term: Term) -> Leaf:
-        return self._hold("leaf", term, self._leaves.build)
+        return self._hold("leaf", _folded(term), self._leaves.build)
 
     def plan(self, trees: list[Node], source: AnyQuery) -> None:
         """Raises QueryError at the first term that cannot run, or that is past the budget."""
@@ -84,7 +87,7 @@ class Evaluator:
             return any(map(self.has_hits, node.operands)) if is_union else bool(self.hits(node))
         if is_one_pmid(node):
             return bool(self._snapshot.contains([int(node.text)])[0])
-        leaf = self.leaf(node)
+        leaf = self.leaf(node := _folded(node))
         if leaf.is_indexed:
             return True
         if leaf.queries and self._snapshot.remembered(self._key("listed", node)) is None:
@@ -149,7 +152,7 @@ class Evaluator:
 
     def _for_tantivy(self, wanted: Iterable[Term]) -> list[Term]:
         """The costliest first, so that the threads finish together."""
-        found = [term for term in wanted if self.leaf(term).queries or self.leaf(term).unread]
+        found = {_folded(term) for term in wanted if self.leaf(term).queries or self.leaf(term).unread}
         return sorted(found, key=self._work, reverse=True)
 
     def _listed(self, term: Term) -> Pmids:
@@ -178,6 +181,16 @@ class Evaluator:
 
 def is_one_pmid(term: Term) -> bool:
     return term.tag == "pmid" and term.text.isdecimal()
+
+
+@lru_cache(maxsize=10_000)
+def _folded(term: Term) -> Term:
+    """Strategies often have a phrase in several spellings, such as `COVID-19` and `covid 19`."""
+    return (
+        replace(term, text=" ".join(patterns(term.text)))
+        if term.tag in TAG_FIELDS and not term.ovid
+        else term
+    )
 
 
 def _alternatives(node: Node) -> Sequence[Node]:

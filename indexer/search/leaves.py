@@ -41,7 +41,8 @@ _DATE_FIELDS = {"ppdat": "print_date", "epdat": "electronic_date", "edat": "ente
 _DATE_FIELDS |= {"crdt": "created", "mhda": "mesh_date", "dcom": "completed", "lr": "revised"}
 _KEY_KINDS = {"is": "ta", "lid": "aid"}
 _NAME_BYTES = 2**17  # the automaton for one reading of a name
-_QUERY_BYTES, _KEY_BYTES = 1_000, 100
+_QUERY_BYTES = 1_000
+_NAMED_KEY = 12  # times the bytes of its hash
 _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _LIKELY_PMID = re.compile(r"[1-9][0-9]{4,8}")
 
@@ -60,8 +61,8 @@ class Leaf:
 
     @property
     def nbytes(self) -> int:
-        keys = len(self.subject.keys) if self.subject else 0
-        return self.cost.memory + _KEY_BYTES * keys + _QUERY_BYTES * len(self.queries)
+        own = sum(keys.nbytes for each in self.sought for keys in each) * (_NAMED_KEY if self.subject else 1)
+        return own + (self.cost.memory + _QUERY_BYTES * len(self.queries) if self.queries else 0)
 
 
 class Leaves:

@@ -24,7 +24,8 @@ _KEY_BYTES = 100
 _WILDCARDS_IN_PIECE = 12
 _LETTERS_IN_PIECE = 250
 _COMMONEST = 30
-_LISTED_STEM = 3  # from this length, listing the words under a stem costs less than an automaton
+_MOST_SPELT_OUT = 60  # plain phrases, which run sooner than one with an automaton starts
+_LISTED_STEM = 3  # letters before a wildcard inside a word
 
 Slot = tuple[str, ...]  # the words, any of which may stand at one place of a phrase
 Layout = Sequence[Slot | None]  # None is a place for any word
@@ -65,8 +66,8 @@ class FieldWords:
         return self._fitting[word]
 
     def is_listable(self, word: str) -> bool:
-        """Whether the words that fit are few enough to be looked up one by one."""
-        return len(start := stem(word)) >= _LISTED_STEM or start == word
+        """Whether listing the words that fit costs less than an automaton would."""
+        return len(start := stem(word)) >= _LISTED_STEM or word in (start, start + "*")
 
     def spelt_out(self, word: str) -> dict[str, int]:
         """`fitting`, at a cost."""
@@ -108,8 +109,10 @@ class FieldWords:
         self._cost.positions += self.positions(layout)
         second_widest = sorted(map(self._postings, slots.values()))[-2]
         self._cost.second_wildcard = max(self._cost.second_wildcard, second_widest)
-        if _is_plain(list(slots.values())):
-            return [Query.phrase_query(SCHEMA, self.name, [(n, slot[0]) for n, slot in slots.items()], slop)]
+        spelt = [[term for word in slot for term in self.fitting(word)] for slot in slots.values()]
+        if prod(map(len, spelt)) <= _MOST_SPELT_OUT:
+            phrases = (list(zip(slots, choice, strict=True)) for choice in product(*spelt))
+            return [Query.phrase_query(SCHEMA, self.name, phrase, slop) for phrase in phrases]  # type: ignore[arg-type]
         room = (EXPANSIONS_IN_PHRASE - len(slots)) // sum(not _is_plain([slot]) for slot in slots.values())
         choices = [self._pieces(slot, room) for slot in slots.values()]
         if prod(map(len, choices)) > MAX_PIECES:

@@ -24,6 +24,7 @@ from indexer.text import patterns
 from indexer.threads import CORES, map_in_threads
 
 FIELD_WEIGHTS = {"title": 2.0, "abstract": 1.0, "keyword": 0.5, "indexing": 0.5}
+_OTHER_FIELDS = tuple(FIELD_WEIGHTS)[1:]
 PHRASE_WEIGHT = 0.5
 MAX_WORDS = 24  # the rarest are kept: they say most and cost least
 MAX_PHRASES = 4
@@ -88,12 +89,19 @@ def _scoring_queries(searcher: Searcher, tree: Node) -> tuple[list[Query], int]:
     ]
     if not groups and not in_titles:
         return [], 0
-    queries = [
-        any_of(
-            [_word(searcher, view, field, group) for group in groups for field in FIELD_WEIGHTS] + in_titles
-        )
-        for view in searcher.views
-    ]
+
+    def query(view: IndexView) -> Query:
+        # Tantivy adds up plain words twice as fast. But a title with two forms of one is no better a match.
+        titles = [Query.disjunction_max_query(_forms(searcher, view, "title", group)) for group in groups]
+        others = [
+            each
+            for group in groups
+            for field in _OTHER_FIELDS
+            for each in _forms(searcher, view, field, group)
+        ]
+        return any_of([any_of(others), *titles, *in_titles])
+
+    queries = list(map(query, searcher.views))
     return queries, 1 + sum(_frequency(searcher, word) for group in groups for word in group)
 
 
@@ -146,11 +154,10 @@ def _rarity(searcher: Searcher | IndexView, field: str, word: str) -> float:
     return log((searcher.num_docs + 1) / (min(searcher.doc_freq(field, word), searcher.num_docs) + 0.5))
 
 
-def _word(searcher: Searcher, view: IndexView, field: str, group: list[str]) -> Query:
+def _forms(searcher: Searcher, view: IndexView, field: str, group: list[str]) -> list[Query]:
     """All forms weigh as the commonest does in all indexes, so that a rare spelling is no better a match."""
     weight = FIELD_WEIGHTS[field] * min(_rarity(searcher, field, form) for form in group)
-    queries = [
+    return [
         Query.boost_query(Query.term_query(SCHEMA, field, form, "freq"), weight / _rarity(view, field, form))
         for form in group
     ]
-    return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries)

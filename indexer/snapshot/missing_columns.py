@@ -14,7 +14,7 @@ import numpy as np
 from indexer.columns.catalogue import COLUMNS, SEARCH_COLUMNS
 from indexer.columns.column import Arrays, Column, lay_out_all
 from indexer.columns.mscanner import MSCANNER
-from indexer.errors import UserError
+from indexer.errors import DamagedError, UserError
 from indexer.processes import WORKER_DIED, worker_pool
 from indexer.progress import Progress, supervisor
 from indexer.records.record import Record
@@ -72,7 +72,6 @@ def _build_stored(
 
         if total > _FEW_ROWS:
             _build_in_workers(folder, segments, columns, advance)
-            return
         for segment in segments:
             for column, arrays in build_here(segment, columns, advance).items():
                 with suppress(OSError):
@@ -107,9 +106,10 @@ def _build_in_workers(
 
 def _build_and_save(folder: DataFolder, segment: str, names: list[str]) -> None:
     folder.columns.mkdir(exist_ok=True)  # which fails before the work, where the folder is read-only
-    store = RecordFile(folder.records_file(segment))
-    for column, arrays in _built(store, [COLUMNS[name] for name in names]).items():
-        save_column(folder, segment, column, arrays)
+    with suppress(DamagedError):  # an update may have merged the segment away, and the caller still maps it
+        store = RecordFile(folder.records_file(segment))
+        for column, arrays in _built(store, [COLUMNS[name] for name in names]).items():
+            save_column(folder, segment, column, arrays)
 
 
 def _built(

@@ -75,7 +75,7 @@ def alternatives(
     snapshot: Snapshot, parsed: ParsedQuery, count: int, read: Sequence[Record]
 ) -> list[Alternative]:
     """Abbreviations, long forms and spellings that add to the `count` hits, of which `read` are some."""
-    text, defined = parsed.text, defined_in(read)
+    text, defined = parsed.text, defined_in(read, tuple(word[0] for word in words(parsed.text)))
     found: list[tuple[Mention, Alternative]] = []
     for mention in _concepts(snapshot, plain_punctuation(text)):
         typed = text[mention.start : mention.end]

@@ -136,7 +136,7 @@ def _joined_up(snapshot: Snapshot, model: Model, limit: int) -> list[Keyword]:
     found: dict[str, Keyword] = {}
     for keyword in best:
         if not (part := parts.get(keyword)):
-            if keyword.records > _CHECK_TAG * model.background:
+            if keyword.records > max(_CHECK_TAG * model.background, _MOST_COUNTED):
                 continue
             key = heading_meaning(reader, keyword.term)
         else:

@@ -16,7 +16,7 @@ from indexer.turns import Abandoned, Turns, never_paused_while, pace, taking_tur
 from tests.support.browser import live_server
 from web import app
 
-HEAVY = "/api/export?q=cell*&format=pmid&sort=date"
+HEAVY = "/api/export?q=cell*&format=pmid&sort=best_match"
 
 
 def until(condition):
@@ -92,7 +92,7 @@ def test_work_stops_when_its_client_leaves(held, caplog):
     held.released.set()
     until(lambda: not held.turns.holders)
     assert len(held.begun) == 2
-    assert held.client.get(HEAVY).text and len(held.begun) > 3  # a whole export has more steps
+    assert held.client.get(HEAVY.replace("cell", "pati")).text and len(held.begun) > 3  # it has several steps
     assert not caplog.records
 
 

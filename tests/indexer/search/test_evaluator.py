@@ -69,9 +69,9 @@ def test_every_tag_stays_exact_through_revisions_deletions_merges_and_local_reco
 )
 def test_a_costly_term_finds_the_same_among_a_few_records(small_library, query):
     snapshot = Library(small_library.path).snapshot()
-    few = snapshot.sample(9, among=matching_pmids(snapshot, "cells[ab]"))
-    found = matching_pmids(snapshot, query, few).tolist()
-    assert found == sorted(set(few.tolist()) & set(matching_pmids(snapshot, query).tolist())) != []
+    every = matching_pmids(small_library.snapshot(), query).tolist()
+    few = [*every[:2], *snapshot.sample(4).tolist()]
+    assert matching_pmids(snapshot, query, few).tolist() == sorted(set(few) & set(every))
 
 
 def test_tantivy_is_asked_once_for_a_term_whatever_the_lines_and_edits(small_library, monkeypatch):

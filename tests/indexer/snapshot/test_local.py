@@ -32,12 +32,7 @@ def test_local_records_answer_as_if_they_were_indexed(small_library, tmp_path):
                 == page(whole, query, order, 2, 30).pmids.tolist()
             )
         found, expected = (count_facets(s, find(s, query), FACETS, 5) for s in (split, whole))
-        assert (found.total, found.years, found.headings) == (
-            expected.total,
-            expected.years,
-            expected.headings,
-        )
-        assert [n for _, n in found.journals[:1]] == [n for _, n in expected.journals[:1]]
+        assert found == expected
     best = [set(page(s, "cancer cells", limit=10).pmids.tolist()) for s in (split, whole)]
     assert len(best[0] & best[1]) >= 9
     examples = matching_pmids(whole, "cancer[ti]")[:5]

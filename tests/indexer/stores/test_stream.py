@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from indexer.features import Stream
-from indexer.stores.array_file import ArrayFile, write_arrays
+from indexer.stores.array_file import ArrayFile
 from indexer.stores.record_store import offsets_of
-from indexer.stores.stream import DENSE_SKIP, FeatureRows, narrowed, open_stream, widened
+from indexer.stores.stream import DENSE_SKIP, FeatureRows, narrowed, open_stream, widened, write_stream
 from indexer.stores.stream_build import build_stream
 from indexer.stores.stream_rows import count_common, gather_rows, row_lengths, with_rare_by_row
 
@@ -26,10 +26,9 @@ def test_any_rows_come_back_with_their_features(stream, tmp_path):
     drawn = [(len(vocabulary) ** random.random(size)).astype(int) for size in random.integers(60, size=9_000)]
     given = [np.unique(vocabulary[numbers]) for numbers in drawn]
     built = build_stream(stream, FeatureRows(offsets_of(list(map(len, given))), np.concatenate(given)))
-    with write_arrays(tmp_path / "segment") as out:
-        out.add(built._asdict(), prefix=f"{stream}.")
+    write_stream(tmp_path / "segment", built)
     rows = random.choice(len(given), 700)  # in no order, and some of them twice
-    segment = with_rare_by_row(open_stream(ArrayFile(tmp_path / "segment"), stream), rows)
+    segment = with_rare_by_row(open_stream(ArrayFile(tmp_path / "segment")), rows)
     assert (segment.row_near == DENSE_SKIP).any() and len(segment.row_common) and len(segment.row_rare)
 
     offsets = offsets_of(row_lengths(segment, rows))

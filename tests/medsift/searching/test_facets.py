@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from indexer.search import facets as counting
+from indexer.columns.facets import _SEX_AND_AGE
 from indexer.search.hits import count, matching_pmids
 from medsift.library import Library
 from medsift.searching.facets import facets
@@ -13,17 +13,15 @@ def counts(answer):
     return {facet.name: {value.label: value.count for value in facet.values} for facet in answer.facets}
 
 
-@pytest.mark.parametrize("spare", [14, 5_000])
 @pytest.mark.parametrize("query", ["all[sb]", "rats[tiab] OR cancer[tiab]"])
-def test_counts_equal_a_plain_count(small_library, monkeypatch, query, spare):
-    monkeypatch.setattr(counting, "_SPARE_HEADINGS", spare)
+def test_counts_equal_a_plain_count(small_library, query):
     snapshot = small_library.snapshot()
     records = list(snapshot.records(matching_pmids(snapshot, query)))
     mesh = Counter(name for record in records for name in {heading.name for heading in record.mesh})
     plain = {
         "type": Counter(name for record in records for name in {t.name for t in record.publication_types}),
         "journal": Counter(record.journal_abbreviation for record in records),
-        "sex_and_age": Counter({name: mesh.pop(name) for name in counting.SEX_AND_AGE if name in mesh}),
+        "sex_and_age": Counter({name: mesh.pop(name) for name in _SEX_AND_AGE if name in mesh}),
         "species": Counter({"Humans": mesh.pop("Humans"), "Other animals": mesh.pop("Animals")}),
         "mesh": mesh,
     }

@@ -4,9 +4,16 @@ import numpy as np
 import pytest
 
 from indexer.features import NO_ABSTRACT_KEY, FeatureType, Stream, key_types, named_features
-from indexer.stores.array_file import ArrayFile, write_arrays
+from indexer.stores.array_file import ArrayFile
 from indexer.stores.record_store import offsets_of
-from indexer.stores.stream import SPARSE_SKIP, FeatureRows, count_features, open_stream, pack_bits
+from indexer.stores.stream import (
+    SPARSE_SKIP,
+    FeatureRows,
+    count_features,
+    open_stream,
+    pack_bits,
+    write_stream,
+)
 from indexer.stores.stream_build import build_stream, merge_streams
 from ranker.models import first_stage, mscanner
 from ranker.models.examples import ExampleSet
@@ -109,9 +116,8 @@ def awkward(tmp_path_factory):
 
     def stored(segment):
         path = tmp_path_factory.mktemp("stream") / "segment"
-        with write_arrays(path) as out:
-            out.add(segment._asdict(), prefix="default.")
-        return open_stream(ArrayFile(path), Stream.DEFAULT)
+        write_stream(path, segment)
+        return open_stream(ArrayFile(path))
 
     whole = stored(build_stream(Stream.DEFAULT, rows))
     halves = np.array_split(np.arange(len(lengths)), 2)
