@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An editable install compiles nothing, and some machines never keep what Python compiles on import.
+COMPILE := $(BIN)/python -m compileall -q indexer ranker medsift web
 
 .PHONY: start demo test lint programs
 
@@ -28,8 +30,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable '.[dev,mcp]'
+	$(COMPILE)
 	touch $@ .venv/installed

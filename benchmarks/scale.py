@@ -22,7 +22,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle, islice
-from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -35,7 +34,7 @@ import psutil
 from benchmarks.common import cache_folder, report, table
 from benchmarks.scale_build import build, linked_copy, offer_next_day, uncache_records, update, with_mesh
 from benchmarks.scale_exports import measure_exports, peak_memory
-from benchmarks.scale_tasks import BROAD, Task, Users
+from benchmarks.scale_tasks import BROAD, REPEATS, Task, Users
 from benchmarks.serving import serving
 from benchmarks.synthetic_mirror import SyntheticMirror, mirror_at
 from medsift.library import Library
@@ -68,7 +67,7 @@ class Bench:
     def alone(self, task: Task, repeats: int) -> dict[str, Any]:
         with peak_memory(self._pid) as memory:
             first, cpu_before = self.timed(task), self._cpu_seconds()
-            times = [self.timed(task) for _ in range(ceil(repeats * task.repeats))]
+            times = [self.timed(task) for _ in range(max(round(repeats * task.repeats), 1))]
         costs = {"mean_cpu_s": (self._cpu_seconds() - cpu_before) / len(times), "peak_mb": memory["peak_mb"]}
         return {"first_s": first, **_spread(times), **costs, "target_s": task.target}
 
@@ -151,16 +150,20 @@ def through_server(library: Library, mirror: SyntheticMirror, options: argparse.
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--records", type=int, default=2_000_000)
+    parser.add_argument("--data", type=Path, help="a folder that was built for these --records")
     parser.add_argument("--no-build", action="store_true", help="measure as much as has been built")
     parser.add_argument(
         "--repeats",
         type=int,
-        default=20,
+        default=REPEATS,
         help="requests of most tasks; the crowd goes on for three times as many seconds",
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
-    built, mirror = Library(cache_folder(f"scale-{options.records}")), SyntheticMirror(options.records)
+    built, mirror = (
+        Library(options.data or cache_folder(f"scale-{options.records}")),
+        SyntheticMirror(options.records),
+    )
     figures: dict[str, Any] = {}
     if not options.no_build:
         with mirror_at(mirror) as address:

@@ -10,20 +10,27 @@ import httpx
 
 from benchmarks.queries import strategies
 from benchmarks.search import keyword_queries
+from indexer.query.edit import add_clause
 from indexer.search.hits import matching_pmids
 from indexer.snapshot.snapshot import Snapshot
 
 BROAD = "humans[mh]"
-BROAD_SEARCHES = (
-    *("patients", BROAD, "cell*", "cancer", "study", "treatment", "2000:3000[dp]", "english[la]", "disease"),
-    *("protein", "animals[mh]", "female[mh]", "clinical", "risk", "analysis", "blood", "children", "effect*"),
-    *("therapy", "NOT review[pt]"),
-)
+BROAD_KINDS = {
+    "a word": (
+        *("health", "patients", "cancer", "study", "treatment", "disease", "protein", "clinical", "risk"),
+        *("analysis", "blood", "children", "therapy"),
+    ),
+    "a truncated word": ("increas*", "cell*", "effect*", "stud*", "treat*", "gene*"),
+    "a heading": ("adult[mh]", "male[mh]", "animals[mh]", "female[mh]", "neoplasms[mh]", "proteins[mh]"),
+    "a limit": ("hasabstract", "2000:3000[dp]", "english[la]", "NOT review[pt]", "medline[sb]"),
+}
+BROAD_SEARCHES = tuple(query for queries in BROAD_KINDS.values() for query in queries)
 SUBJECTS = (
     *("asthma", "epilepsy", "hepatitis", "melanoma", "schizophrenia", "tuberculosis", "stroke", "leukemia"),
     *("arthritis", "dementia", "glaucoma", "malaria"),
 )
 WIDE_SUBJECTS = ("cancer", "infection", "brain", "liver", "heart", "children", "surgery", "pregnancy")
+REPEATS = 20
 TOPIC = "/api/topics/scale"
 DEEP_OFFSET = 25_000
 _KEYWORD_QUERIES = 1_000
@@ -59,6 +66,7 @@ class Users:
 
     def tasks(self) -> dict[str, Task]:
         words, posting = self._keywords, _posting
+        checked, edits = list[dict[str, Any]](), count()
         alike = partial(self._examples, self._subjects)
 
         def ranking(count: int, pool: list[list[int]] = self._subjects, **options: str) -> Any:
@@ -68,23 +76,33 @@ class Users:
             return {"q": BROAD, "sort": "title", "offset": self._offset + 500 * n}
 
         def to_check(n: int) -> dict[str, Any]:
-            return {"query": _at(self._strategies, -n - 1), "examples": alike(n, 10)}
+            checked.append({"query": _at(self._strategies, -n - 1), "examples": alike(n, 10)})
+            return checked[-1]
+
+        def checked_again(client: httpx.Client) -> httpx.Response:
+            """One of those that were checked before, with one more term."""
+            body = checked[next(edits) % len(checked)]
+            query = add_clause(body["query"], f"{self._random.choice(SUBJECTS)}[ti]", exclude=True)
+            return client.post("/api/strategy/check", json=body | {"query": query})
 
         return {
-            "Keyword search": Task(posting("search", lambda n: {"q": _at(words, n)}), 0.3, 5),
-            "Broad search": Task(posting("search", lambda n: {"q": _at(BROAD_SEARCHES, n)}), 0.3),
+            "Keyword search": Task(posting("search", lambda n: {"q": _at(words, n)}), 0.25, 5),
+            **{f"Broad search: {kind}": _broad(queries) for kind, queries in BROAD_KINDS.items()},
             "Facets of a keyword search": Task(posting("facets", lambda n: {"query": _at(words, n)}), 1, 3),
-            "Facets of a broad search": Task(posting("facets", _broad_facets), 1),
-            "A deep page by title": Task(posting("search", deep_page), None, 0.2),
+            "Facets of a broad search": Task(posting("facets", _broad_facets), 0.3),
+            "A deep page by title": Task(posting("search", deep_page), 0.3, 0.2),
             "Rank from 10": Task(ranking(10), 0.4),
             "Rank from 1,000": Task(ranking(1_000, self._wide), 1),
-            f"Rank within {BROAD}": Task(ranking(10, query=BROAD), 1.5),
-            f"Rank outside {BROAD}": Task(ranking(10, outside=BROAD), 1.5),
+            f"Rank within {BROAD}": Task(ranking(10, query=BROAD), 0.6),
+            f"Rank outside {BROAD}": Task(ranking(10, outside=BROAD), 0.6),
             f"Judge, and rank a topic with {BROAD}": Task(self._next_in_topic, 1.5),
-            "A published strategy": Task(posting("search", lambda n: {"q": _at(self._strategies, n)}), 2, 3),
+            "A published strategy": Task(
+                posting("search", lambda n: {"q": _at(self._strategies, n)}), 0.8, 3
+            ),
             "Evaluate 30 examples": Task(posting("evaluate", lambda n: {"examples": alike(n, 30)}), 10, 0.2),
             "Write a strategy": Task(posting("strategy", lambda n: {"examples": alike(n, 10)}), 10, 0.2),
-            "Check a strategy": Task(posting("strategy/check", to_check), 10, 0.2),
+            "Check a strategy": Task(posting("strategy/check", to_check), 3, 0.4),
+            "Check it again after an edit": Task(checked_again, 1, 0.4),
             "Judge": Task(self.judge, None, 2),
         }
 
@@ -101,6 +119,11 @@ class Users:
 def _posting(path: str, body: Callable[[int], dict[str, Any]]) -> Callable[[httpx.Client], httpx.Response]:
     numbers = count()
     return lambda client: client.post(f"/api/{path}", json=body(next(numbers)))
+
+
+def _broad(queries: tuple[str, ...]) -> Task:
+    """Each is asked once, after a first."""
+    return Task(_posting("search", lambda n: {"q": _at(queries, n)}), 0.2, (len(queries) - 1) / REPEATS)
 
 
 def _broad_facets(number: int) -> dict[str, Any]:

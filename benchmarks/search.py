@@ -1,24 +1,33 @@
 """Keyword search, with its count and first page, beside Tantivy's own query parser on the same index.
 
-    python -m benchmarks.search [--data FOLDER] [--queries 500]
+    python -m benchmarks.search [--data FOLDER] [--edirect FOLDER] [--queries 500]
 
 Each query is one to three words from the title of a seeded random record, so common words come up as often as
 they do in titles. medsift runs its whole use case: mapping to MeSH if that is loaded, plurals, all fields,
 notices, the exact count, and 20 records read and highlighted. The peer only ANDs the words over title and
 abstract, counts, and lists 20 addresses. Facets, which the page loads afterwards, are timed on their own.
 The files are warm, and no query is run twice.
+
+With the two folders of `benchmarks.build --keep`, it also counts queries that EDirect can run: the same words
+in titles and abstracts, joined by AND, as a phrase, and truncated. EDirect starts a process for each, since
+it has no other way. medsift's are timed in a running process, and a few also as commands.
 """
 
 import argparse
+import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import orjson
 import tantivy
 
-from benchmarks.common import demo_library, report
+from benchmarks import edirect
+from benchmarks.common import demo_library, report, table
+from benchmarks.serving import COMMAND
 from indexer.documents.schema import SCHEMA, register_tokenizers
 from indexer.mesh import vocabulary
 from indexer.query.english import STOP_WORDS
@@ -47,9 +56,39 @@ def keyword_queries(snapshot: Snapshot, count: int, seed: int) -> list[str]:
     return random.sample(list(queries), min(count, len(queries)))
 
 
+def beside_edirect(library: Library, folder: Path, queries: list[str]) -> None:
+    pairs = []
+    for number, text in enumerate(queries):
+        parts = [text.split(), [text], [f"{word}*" for word in text.split()]][number % 3]
+        pairs.append([" AND ".join(map(form.format, parts)) for form in ('"{}"[tiab]', "{} [TIAB]")])
+
+    def by_command(query: str) -> int:
+        options = ["--limit", "0", "--format", "json", "--data", str(library.path)]
+        return orjson.loads(subprocess.check_output([*COMMAND, "search", query, *options]))["count"]
+
+    def timed(count: Callable[[str], int], side: int, most: int) -> tuple[list[int], list[float]]:
+        counts, times = [], []
+        for pair in pairs[:most]:
+            started = time.perf_counter()
+            counts.append(count(pair[side]))
+            times.append(1_000 * (time.perf_counter() - started))
+        return counts, np.percentile(times[_WARMING // 4 :], [50, 95]).tolist()
+
+    ours, warm = timed(lambda query: search(library, query, limit=0).count, 0, len(pairs))
+    theirs, peer = timed(partial(edirect.count, folder), 1, len(pairs))
+    rows = [
+        ["medsift", *warm],
+        ["medsift, as a command", *timed(by_command, 0, _WARMING)[1]],
+        ["EDirect", *peer],
+    ]
+    table(["Counts", "Median, ms", "95%, ms"], rows)
+    print(f"Within 5% of each other: {np.isclose(theirs, ours, rtol=0.05).mean():.0%} of the counts\n")
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("--data", type=Path, help="a data folder; by default, the two whole NLM files")
+    options.add_argument("--edirect", type=Path, help="EDirect's index of the same records")
     options.add_argument("--queries", type=int, default=500)
     options.add_argument("--seed", type=int, default=0)
     arguments = options.parse_args()
@@ -70,6 +109,8 @@ def main() -> None:
     }
     milliseconds: dict[str, list[float]] = {name: [] for name in runs}
     queries = keyword_queries(snapshot, arguments.queries + _WARMING, arguments.seed)
+    if arguments.edirect:
+        beside_edirect(library, arguments.edirect.absolute(), queries)
     for text in queries:
         for name, run in runs.items():
             started = time.perf_counter()

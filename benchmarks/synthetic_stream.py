@@ -15,7 +15,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from benchmarks.common import PLAIN_WORDS, cache_folder, demo_library
@@ -23,6 +22,7 @@ from indexer.build.compaction import FULL_ROWS
 from indexer.build.draft import Draft
 from indexer.columns.mscanner import MSCANNER
 from indexer.features import FeatureType, Keys, Stream, feature_key, named_features
+from indexer.kernels import kernel
 from indexer.pmids import Pmids, is_member, lowest_hashes
 from indexer.records.record import Heading, NamedTerm, Person, Record, Section
 from indexer.snapshot.folder import DataFolder, Editions, new_name
@@ -99,7 +99,7 @@ def _vocabularies() -> dict[FeatureType, _Vocabulary]:
     return vocabularies
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _deal(keys: Keys, lengths: NDArray[np.int64], cursors: NDArray[np.int64], out: Keys) -> None:
     taken = 0
     for row, length in enumerate(lengths):

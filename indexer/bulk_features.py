@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.arrays import Scalar
@@ -29,6 +28,7 @@ from indexer.features import (
     feature_sources,
     is_default_word,
 )
+from indexer.kernels import inline_kernel, kernel
 from indexer.records.record import Record
 from indexer.stores.hash_table import find_slot, with_room
 from indexer.stores.record_store import offsets_of
@@ -132,7 +132,7 @@ def distinct_feature_rows(records: Sequence[Record], stream: Stream) -> FeatureR
     return FeatureRows(offsets_of([len(row) for row in rows]), np.concatenate([keys[:0], *rows]))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _cut(
     text: Bytes,
     breaks: NDArray[np.bool_],
@@ -190,12 +190,12 @@ def _cut(
     return table, pieces[:written], row_starts, numbers[:listed]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def mixed(hashed: np.uint64, byte: np.uint8) -> np.uint64:
     return ((hashed ^ (hashed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)) + byte
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _expand(
     row_starts: NDArray[np.int64], numbers: NDArray[np.int32], key_starts: NDArray[np.int64], keys: Keys
 ) -> tuple[NDArray[np.int64], Keys]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.arrays import without_repeats
 from indexer.errors import UserError
+from indexer.kernels import kernel
 from indexer.records.record import LOCAL_IDS
 
 Pmids: TypeAlias = NDArray[np.uint32]
@@ -62,7 +62,7 @@ def lowest_hashes(pmids: Pmids, count: int, seed: int) -> Pmids:
     return np.sort(pmids)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hashes(pmids: Pmids, seed: np.uint64) -> NDArray[np.uint64]:
     """SplitMix64, which is one-to-one, so that no two PMIDs tie."""
     hashes = np.empty(len(pmids), np.uint64)

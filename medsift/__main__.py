@@ -1,3 +1,3 @@
-from medsift.cli.main import main
+from medsift.cli.main import run
 
-main()
+run()

@@ -7,8 +7,6 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-import chardet
-
 from indexer.durable import durable_file
 from indexer.errors import BadFileError, UserError
 
@@ -30,6 +28,8 @@ def read_file(path: str | Path, most: int) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
+    import chardet  # slow to import
+
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="cp1252"
     )

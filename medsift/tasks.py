@@ -31,6 +31,7 @@ class Request(BaseModel):
     model_config = ConfigDict(
         extra="forbid",  # a misspelt option must not pass for a default
         frozen=True,
+        defer_build=True,  # a command uses one model of many
         coerce_numbers_to_str=True,
         arbitrary_types_allowed=True,
     )

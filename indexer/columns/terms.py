@@ -13,13 +13,13 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.bulk_features import mixed
 from indexer.columns.column import Arrays, Column
 from indexer.documents.content import posted_keys, word_values
 from indexer.features import FeatureType, Keys, feature_keys
+from indexer.kernels import kernel
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.stop_words import STOP_WORDS
@@ -156,7 +156,7 @@ def _passages(record: Record) -> bytes:
     return b"".join([*passages, _MARKS[Tier.KEY], keys.encode(errors="replace"), _MARKS[_END]])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _distinct_terms(text: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Numbers, NDArray[np.uint8], Numbers]:
     """The terms as they first appear, each before a space. Then for the first use of each in each record:
     its number, its passage's mark and its row. Memory that is never written takes no room."""
@@ -192,7 +192,7 @@ def _distinct_terms(text: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Numbers
     return spelt[:written], numbers[:uses], marks[:uses], rows[:uses]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _listed(
     numbers: Numbers, marks: NDArray[np.uint8], rows: Numbers, is_streamed: NDArray[np.bool_]
 ) -> tuple[NDArray[np.bool_], Numbers, Numbers]:

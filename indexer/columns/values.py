@@ -5,12 +5,12 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from indexer.columns.column import Arrays, Column, narrowest
 from indexer.features import Keys
+from indexer.kernels import kernel
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.stores.record_store import Rows, offsets_of
@@ -103,7 +103,7 @@ def _arrays(set_of_row: Numbers, set_lengths: Numbers, set_values: Numbers, name
     )._asdict()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_sets(set_of_row: Numbers, rows: NDArray[np.uint32], sets: int) -> NDArray[np.int32]:
     counts = np.zeros(sets, np.int32)
     for row in rows:
@@ -111,7 +111,7 @@ def _count_sets(set_of_row: Numbers, rows: NDArray[np.uint32], sets: int) -> NDA
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_values(sets: NDArray[np.int32], starts: Numbers, values: Numbers, size: int) -> NDArray[np.int32]:
     counts = np.zeros(size, np.int32)
     for number, count in enumerate(sets):

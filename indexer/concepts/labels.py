@@ -10,9 +10,9 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from indexer.kernels import kernel
 from indexer.stop_words import STOP_WORDS
 from indexer.text import GREEK_LETTERS, fold, words
 
@@ -145,7 +145,7 @@ _CHARACTER_KINDS = np.array([*(_character_kind(chr(code)) for code in range(_CLA
 _SHORT_WORDS, _SHORT_WORD_KINDS = _short_word_table()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_name(first: Word, second: Word, third: Word) -> bool:
     """Whether the first two words make a name. The third tells a label from a quantity."""
     _, _, head, head_length, head_letters, _ = first
@@ -176,7 +176,7 @@ def _is_name(first: Word, second: Word, third: Word) -> bool:
     return kind in (_NUMERAL, _GREEK_NAME)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find(
     text: Bytes, kinds: Bytes, short_words: NDArray[np.uint64], short_kinds: Bytes
 ) -> NDArray[np.int64]:

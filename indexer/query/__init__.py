@@ -1,22 +1,6 @@
 """PubMed's query language: text to tree and back. Nothing here knows of the index."""
 
-from indexer.query.lines import Line, ParsedQuery, Syntax, expand, parse
-from indexer.query.messages import Notice, QueryError
-from indexer.query.printer import to_text
-from indexer.query.tree import Boolean, Node, Operator, Span, Term
+import lazy_loader
 
-__all__ = [
-    "Boolean",
-    "Line",
-    "Node",
-    "Notice",
-    "Operator",
-    "ParsedQuery",
-    "QueryError",
-    "Span",
-    "Syntax",
-    "Term",
-    "expand",
-    "parse",
-    "to_text",
-]
+# `__init__.pyi` lists the names. The parser's patterns take long to compile, and many commands need none.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,10 +7,10 @@ of the files does not matter. A feature has a cell in each of two lines, and oth
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys
+from indexer.kernels import kernel
 from indexer.stores.stream import FeatureRows
 
 _CELL_BITS = 20
@@ -42,7 +42,7 @@ class LeftOut:
         return int(np.quantile(self.cells[::64], 1 - 0.5**0.5))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add(cells: NDArray[np.uint32], offsets: NDArray[np.int64], keys: Keys, rows: NDArray[np.intp]) -> None:
     for row in rows:
         for key in np.unique(keys[offsets[row] : offsets[row + 1]]):

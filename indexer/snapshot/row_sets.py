@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from indexer.kernels import inline_kernel, kernel
 from indexer.pmids import Pmids
 from indexer.stores.intrinsics import trailing_zeros
 from indexer.stores.record_store import RecordStore, offsets_of
@@ -113,7 +113,7 @@ class RowSet:
         return PackedRows(places.astype(np.uint32), self._words[places])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def are_set(bits: Bits, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
     found = np.empty(len(rows), np.bool_)
     for at, row in enumerate(rows):
@@ -121,7 +121,7 @@ def are_set(bits: Bits, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _set_bits(words: Words, count: int) -> NDArray[np.uint32]:
     rows, at = np.empty(count, np.uint32), 0
     for number, word in enumerate(words):
@@ -132,7 +132,7 @@ def _set_bits(words: Words, count: int) -> NDArray[np.uint32]:
     return rows
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark_pmids(stored: Pmids, rows: NDArray[np.uint32], wanted: Pmids, bits: Bits) -> None:
     """Both lists rise. Whichever is behind leaps ahead, so the time follows the shorter one."""
     at = place = 0
@@ -146,7 +146,7 @@ def _mark_pmids(stored: Pmids, rows: NDArray[np.uint32], wanted: Pmids, bits: Bi
             place = _leap(wanted, place, stored[at])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def _leap(pmids: Pmids, below: int, target: int) -> int:
     """The first place that reaches the target."""
     step = 1

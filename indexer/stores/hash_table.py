@@ -1,11 +1,12 @@
 """An open-addressing table for kernels. It holds numbers into an array of hashes, and -1 in empty slots."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from indexer.kernels import inline_kernel, kernel
 
-@njit(cache=True, nogil=True, inline="always")
+
+@inline_kernel
 def find_slot(table: NDArray[np.int32], hashes: NDArray[np.uint64], hashed: np.uint64) -> np.int64:
     slot = np.int64(hashed >> np.uint64(32)) & (len(table) - 1)
     while table[slot] >= 0 and hashes[table[slot]] != hashed:
@@ -13,7 +14,7 @@ def find_slot(table: NDArray[np.int32], hashes: NDArray[np.uint64], hashed: np.u
     return slot
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def with_room(table: NDArray[np.int32], hashes: NDArray[np.uint64], count: int) -> NDArray[np.int32]:
     """The table, or a larger one if its `count` entries crowd it."""
     if 3 * count <= len(table):
@@ -24,7 +25,7 @@ def with_room(table: NDArray[np.int32], hashes: NDArray[np.uint64], count: int) 
     return larger
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def first_places(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
     """For each hash, the place where it first stands."""
     distinct, firsts, known = np.empty_like(hashes), np.empty(len(hashes), np.int32), 0

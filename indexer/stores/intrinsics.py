@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from indexer.kernels import intrinsic
 
 AHEAD = 12  # how many steps early a loop should ask; about as many misses as a core can have in flight
 
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for `array[index]` to be brought into the cache. Harmless even past the array's end."""
+    from llvmlite import ir
+    from numba import types
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -26,8 +26,10 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 def _trailing_zeros(_: Any, word: Any) -> Any:
+    from numba import types
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), emit
 

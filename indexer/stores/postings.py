@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys, union_keys
+from indexer.kernels import kernel
 from indexer.stores.record_store import Rows, offsets_of
 from indexer.stores.stream import Bits
 
@@ -72,7 +72,7 @@ def rows_of(postings: Postings, keys: Keys) -> Pairs:
     return known[terms], rows
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mark_terms(postings: Postings, keys: Keys, bits: Bits) -> None:
     """Set the bit of each row that has one of the terms, in its key's tier or a lower one."""
     known, starts, data, bitmap_bytes = postings
@@ -93,7 +93,7 @@ def mark_terms(postings: Postings, keys: Keys, bits: Bits) -> None:
                     bits[row >> 3] |= 1 << (row & 7)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unpacked(postings: Postings, places: NDArray[np.intp]) -> Pairs:
     _, starts, data, bitmap_bytes = postings
     most = np.int64(1)
@@ -118,7 +118,7 @@ def _unpacked(postings: Postings, places: NDArray[np.intp]) -> Pairs:
     return terms[:count], rows[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _append(
     terms: Numbers,
     rows: Numbers,

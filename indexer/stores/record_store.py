@@ -13,12 +13,12 @@ from typing import Any, NamedTuple, TypeAlias
 import msgspec
 import numpy as np
 import zstandard
-from numba import njit
 from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from indexer.damage import ADVICE
 from indexer.errors import DamagedError
+from indexer.kernels import kernel
 from indexer.pmids import Pmids
 from indexer.records.record import Record
 from indexer.stores.array_file import ArrayFile, write_arrays
@@ -188,7 +188,7 @@ class RecordFile(RecordStore):
             raise DamagedError(f"{self.name} is damaged: its checksum does not match")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find(ordered: Pmids, ordered_rows: NDArray[np.uint32], pmids: Pmids) -> tuple[Rows, Rows]:
     positions, rows = [], []
     for position, pmid in enumerate(pmids):

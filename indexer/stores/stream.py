@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys
+from indexer.kernels import inline_kernel, kernel
 from indexer.stores.array_file import ArrayFile, write_arrays
 from indexer.stores.intrinsics import AHEAD, prefetch
 
@@ -92,7 +92,7 @@ def narrowed(numbers: NDArray[np.uint32]) -> Narrow:
     return numbers.view(np.uint8).reshape(-1, 4)[:, :width].copy()
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def widened(numbers: Narrow, at: int) -> np.uint64:
     last = numbers.shape[1] - 1
     highest = np.uint64(numbers[at, last]) << np.uint64(8 * last)  # of three, the third again
@@ -108,17 +108,17 @@ def unpack_bits(bits: Bits, rows: int) -> NDArray[np.bool_]:
     return np.unpackbits(bits, count=rows, bitorder="little").view(bool)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def has_bit(bits: Bits, row: int | np.int64) -> int:
     return (bits[row >> 3] >> (row & 7)) & 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def directory_shift(directory: NDArray[np.uint32]) -> np.uint64:
     return np.uint64(64 - int(np.log2(len(directory) - 1) + 0.5))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def locate(
     segment: StreamSegment, keys: Keys
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint32], NDArray[np.uint32]]:
@@ -148,7 +148,7 @@ def locate(
     return ranks, starts, ends
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def count_features(segment: StreamSegment, keys: Keys, counted: Bits, common_counts: Counts) -> Counts:
     """How many of the `counted` rows have each key. `common_counts` holds the answers for common ones."""
     ranks, starts, ends = locate(segment, keys)

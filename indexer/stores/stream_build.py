@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys, Stream, union_keys
+from indexer.kernels import inline_kernel, kernel
 from indexer.stores.hash_table import find_slot, with_room
 from indexer.stores.record_store import Rows, offsets_of
 from indexer.stores.stream import (
@@ -114,7 +114,7 @@ def _directory(keys: Keys) -> NDArray[np.uint32]:
     return directory
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number_keys(
     offsets: NDArray[np.int64], keys: Keys
 ) -> tuple[Keys, NDArray[np.int64], NDArray[np.uint32]]:
@@ -142,7 +142,7 @@ def _number_keys(
     return distinct[:known], new_offsets, numbers[:written]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(places: NDArray[np.uint32], size: int) -> NDArray[np.int32]:
     """`np.bincount`, without its 64-bit copy of the input."""
     counts = np.zeros(size, np.int32)
@@ -151,7 +151,7 @@ def _count(places: NDArray[np.uint32], size: int) -> NDArray[np.int32]:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split_rows(
     offsets: NDArray[np.int64],
     places: NDArray[np.uint32],
@@ -178,7 +178,7 @@ def _split_rows(
     return common_starts, common, rare_starts, rare
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split_near(
     starts: NDArray[np.uint32], ranks: NDArray[np.uint16]
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint16]]:
@@ -211,7 +211,7 @@ def _split_near(
     return near_starts, near[:near_at], far_starts, far[:far_at]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _transpose_common(
     row_starts: NDArray[np.uint32], row_ranks: NDArray[np.uint16], dense: int, size: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint16]]:
@@ -241,12 +241,12 @@ def _transpose_common(
     return dense_starts, dense_gaps, sparse_starts, sparse_gaps
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def _skips(gap: int, is_dense: bool) -> int:
     return gap // DENSE_SKIP if is_dense else gap // SPARSE_SKIP
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _transpose_rare(
     row_starts: NDArray[np.uint32], row_places: NDArray[np.uint32], starts: NDArray[np.uint32]
 ) -> NDArray[np.uint32]:

@@ -1,10 +1,10 @@
 """Read the features of some rows of a stream's segment, or the rows of some features."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys
+from indexer.kernels import inline_kernel, kernel
 from indexer.stores.record_store import Rows
 from indexer.stores.stream import (
     DENSE_SKIP,
@@ -33,7 +33,7 @@ def with_rare_by_row(segment: StreamSegment, rows: Rows) -> StreamSegment:
     return segment._replace(row_rare_starts=starts, row_rare=row_rare)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def count_common(segment: StreamSegment, rows: Rows) -> Counts:
     """How many of `rows` have each common feature."""
     counts = np.zeros(len(segment.common_keys), np.int32)
@@ -47,7 +47,7 @@ def count_common(segment: StreamSegment, rows: Rows) -> Counts:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def row_lengths(segment: StreamSegment, rows: Rows) -> NDArray[np.uint32]:
     """Takes a segment from `with_rare_by_row`."""
     near, common, rare = segment.row_near_starts, segment.row_common_starts, segment.row_rare_starts
@@ -60,7 +60,7 @@ def row_lengths(segment: StreamSegment, rows: Rows) -> NDArray[np.uint32]:
     return lengths
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def gather_rows(
     segment: StreamSegment,
     rows: Rows,
@@ -87,7 +87,7 @@ def gather_rows(
             at += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mark_features(
     segment: StreamSegment,
     keys: Keys,
@@ -119,7 +119,7 @@ def mark_features(
         first = last
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def _mark_gaps(gaps: NDArray, skip: int, bits: Bits) -> None:
     row = 0
     for gap in gaps:
@@ -127,7 +127,7 @@ def _mark_gaps(gaps: NDArray, skip: int, bits: Bits) -> None:
         bits[np.uint64(row >> 3)] |= (gap != skip) << (row & 7)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rare_by_row(
     rare_starts: NDArray[np.uint32], rare_rows: Narrow, wanted: NDArray[np.uint8]
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:

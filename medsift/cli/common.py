@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import orjson
 import typer
-from rich import progress as bars
-from rich.console import Console
 
 from indexer.errors import UserError
 from indexer.progress import Progress, Work
+
+if TYPE_CHECKING:
+    from rich import progress as bars
 
 # Records' text must not steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -70,7 +71,7 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None
 
 
 class _Bar:
-    def __init__(self, display: bars.Progress, title: str) -> None:
+    def __init__(self, display: "bars.Progress", title: str) -> None:
         self._display = display
         self._task = display.add_task(title, total=None, note="")
         self._tenths = 0
@@ -87,6 +88,9 @@ class _Bar:
 @contextmanager
 def progress_bar(title: str = "Working", *, time_left: bool = True) -> Iterator[Progress]:
     """`time_left` is off for work whose notes give their own."""
+    from rich import progress as bars  # slow to import
+    from rich.console import Console
+
     console = Console(stderr=True)
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),

@@ -1,22 +1,39 @@
 """The `medsift` command: gathers the commands, and turns users' errors into one line."""
 
+import atexit
+import gc
 import importlib
 import os
-import pkgutil
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from indexer.errors import UserError
 from indexer.progress import supervisor
-from medsift import cli
 from medsift.cli.common import Data, say, with_progress_bar
+
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+# By module. Importing them all would take longer than most commands do.
+COMMANDS = {
+    "accounts": "account",
+    "analysis": "evaluate triage drift",
+    "assistant": "mcp",
+    "data": "demo update fetch nightly",
+    "indexing": "index mesh reindex check status coverage",
+    "ranking": "rank explain",
+    "references": "resolve export citations",
+    "searching": "search translate facets complete show",
+    "serve": "serve start",
+    "strategy": "strategy",
+    "topics.managing": "topic",
+}
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"medsift {version('medsift')}")
         raise typer.Exit
 
@@ -30,7 +47,8 @@ def _options(
         os.environ["MEDSIFT_DATA"] = str(data)
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str = "") -> typer.Typer:
+    """With all the commands or, where it is known, only with the module of this one."""
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,
@@ -39,10 +57,16 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in pkgutil.walk_packages(cli.__path__, "medsift.cli."):
-        if commands := getattr(importlib.import_module(module.name), "app", None):
-            app.add_typer(commands)
+    for module in [name for name, commands in COMMANDS.items() if command in commands.split()] or COMMANDS:
+        app.add_typer(importlib.import_module(f"medsift.cli.{module}").app)
     return app
+
+
+def run() -> None:
+    """As a process of its own. Imports make many objects and no garbage, and exiting need not look at them."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -50,7 +74,9 @@ def main(arguments: list[str] | None = None) -> None:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     supervisor.set(with_progress_bar)
     try:
-        build_app()(arguments, prog_name="medsift", windows_expand_args=False)  # `child*` is no file
+        words = sys.argv[1:] if arguments is None else arguments
+        app = build_app(next(iter(words[2:] if words[:1] == ["--data"] else words), ""))
+        app(words, prog_name="medsift", windows_expand_args=False)  # `child*` is no file
     except UserError as error:
         say(f"medsift: {error}")
         sys.exit(1)

@@ -5,9 +5,10 @@ rankings made at the same time would not be repeatable.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from indexer.kernels import kernel
 
 PASSES = 8  # the order of the scores settles long before the weights do
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -25,7 +26,7 @@ def fit_svm(
     return weights
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _descend(
     offsets: NDArray[np.int32],
     columns: NDArray[np.int32],

@@ -5,12 +5,12 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from indexer.bulk_features import feature_rows
 from indexer.features import TYPE_COUNT, FeatureType, Keys, Stream, key_types
+from indexer.kernels import kernel
 from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.hash_table import find_slot
@@ -72,7 +72,7 @@ def _count(records: Sequence[Record]) -> list[bytes]:
     return [packed[start:end] for start, end in pairwise((offsets * _COUNTED.itemsize).tolist())]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tally(
     offsets: NDArray[np.int64], columns: NDArray[np.int32], size: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint32]]:
@@ -89,7 +89,7 @@ def _tally(
     return starts, distinct[:written], counts[:written]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _weigh(
     offsets: NDArray[np.int32],
     columns: NDArray[np.int32],
@@ -113,7 +113,7 @@ def _weigh(
     return values
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:
     """The distinct keys as first met, and each key's place among them. Keys are hashes already, so a
     table does this ten times as fast as a sort."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-import snowballstemmer
 
 from indexer.features import FeatureType, Stream, feature_key
 from indexer.query.english import forms
@@ -49,4 +48,6 @@ def _possible_forms(word: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    import snowballstemmer  # slow to import, with all its languages
+
     return snowballstemmer.stemmer("english").stemWord(word)  # a new one, since it is not thread-safe

@@ -16,10 +16,10 @@ the inner loops, which spares numba's check for negative ones.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import Keys
+from indexer.kernels import inline_kernel, kernel
 from indexer.pmids import Pmids
 from indexer.stores.intrinsics import AHEAD, prefetch
 from indexer.stores.stream import (
@@ -67,7 +67,7 @@ def unpack(results: Results) -> tuple[Pmids, NDArray[np.int64]]:
     return (_LOW_HALF - (results & _LOW_HALF)).astype(np.uint32), results >> 32
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def scan_segment(
     segment: StreamSegment,
     pmids: Pmids,
@@ -125,7 +125,7 @@ def scan_segment(
     return kept[:count], entries, finished
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_rare(segment: StreamSegment, keys: Keys, weights: Fixed, common: Fixed, sums: Fixed) -> int:
     """Add each rare feature's weight to its rows, and note each common one's."""
     ranks, starts, ends = locate(segment, keys)
@@ -141,7 +141,7 @@ def _add_rare(segment: StreamSegment, keys: Keys, weights: Fixed, common: Fixed,
     return entries
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _level_off(segment: StreamSegment, common: Fixed, slack_cost: float) -> tuple[Fixed, Unsigned]:
     """Take each tier's level off its weights. Gives the levels, and the ranks that are above theirs."""
     levels, above = np.empty(len(TIER_ENDS), np.int32), np.empty(len(common), np.uint32)
@@ -160,7 +160,7 @@ def _level_off(segment: StreamSegment, common: Fixed, slack_cost: float) -> tupl
     return levels, above[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _lists(ranks: Unsigned, first_rank: int, starts: Unsigned, counts: Fixed, excesses: Fixed) -> Lists:
     lists = np.empty((len(ranks), 5), np.uint32)
     for i, rank in enumerate(ranks):
@@ -170,7 +170,7 @@ def _lists(ranks: Unsigned, first_rank: int, starts: Unsigned, counts: Fixed, ex
     return lists
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_sparse(gaps: NDArray[np.uint16], lists: Lists, sums: Fixed) -> None:
     """Each list in one go: visiting thousands of short lists once a block costs more than it saves."""
     for i in range(len(lists)):
@@ -184,7 +184,7 @@ def _add_sparse(gaps: NDArray[np.uint16], lists: Lists, sums: Fixed) -> None:
                 sums[row] += excess
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_dense(stop: int, gaps: NDArray[np.uint8], lists: Lists, sums: Fixed) -> None:
     """Go on with each list to row `stop` or a little past it."""
     for i in range(len(lists)):
@@ -211,13 +211,13 @@ def _add_dense(stop: int, gaps: NDArray[np.uint8], lists: Lists, sums: Fixed) ->
         lists[i, 0], lists[i, 2] = entry, row
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_near(starts: Unsigned, gaps: NDArray[np.uint8], weights: Fixed, sums: Fixed) -> None:
     for row in range(len(starts) - 1):
         sums[row] += _near_sum(gaps, starts[row], starts[row + 1], weights)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inline_kernel
 def _near_sum(gaps: NDArray[np.uint8], start: int, end: int, weights: Fixed) -> int:
     total, rank = 0, np.uint64(0)
     for entry in range(np.uint64(start), np.uint64(end)):
@@ -226,7 +226,7 @@ def _near_sum(gaps: NDArray[np.uint8], start: int, end: int, weights: Fixed) -> 
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_by_row(starts: Unsigned, ranks: NDArray[np.uint16], weights: Fixed, sums: Fixed) -> None:
     """A running total over all entries spares a mispredicted branch at the end of each row."""
     totals = np.empty(_STRIPE_ROWS + 1, np.int32)
@@ -244,7 +244,7 @@ def _add_by_row(starts: Unsigned, ranks: NDArray[np.uint16], weights: Fixed, sum
             before, row = after, row + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_tallies(tallies: NDArray[np.uint8], levels: Fixed, first: int, bounds: Fixed) -> None:
     for line, level in enumerate(levels):
         if level:
@@ -255,7 +255,7 @@ def _add_tallies(tallies: NDArray[np.uint8], levels: Fixed, first: int, bounds: 
                 bounds[i] += level * counts[i]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _flag(bounds: Fixed, shapes: Shapes, scorer: Scorer, lowest: int, flags: NDArray[np.uint8]) -> None:
     """Mark the rows that may score `lowest`. Squaring both sides spares a root, and the loop vectorises."""
     least = np.float32(lowest - 1 - abs(lowest) * _ROUNDING)
@@ -272,7 +272,7 @@ def _flag(bounds: Fixed, shapes: Shapes, scorer: Scorer, lowest: int, flags: NDA
     flags[len(bounds) :] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _flagged_rows(flags: NDArray[np.uint8], first: int, eligible: Bits, out: Unsigned) -> Unsigned:
     found = 0
     for number, eight in enumerate(flags.view(np.uint64)):
@@ -285,7 +285,7 @@ def _flagged_rows(flags: NDArray[np.uint8], first: int, eligible: Bits, out: Uns
     return out[:found]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _finish(
     segment: StreamSegment,
     pmids: Pmids,
@@ -326,7 +326,7 @@ def _finish(
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _heap_of_best(results: Results, limit: int) -> Results:
     """Gather the best `limit` at the front, the worst of them first. `np.partition` compiles for seconds."""
     heap = results[:limit]
@@ -339,7 +339,7 @@ def _heap_of_best(results: Results, limit: int) -> Results:
     return heap
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sift_down(heap: Results, parent: int) -> None:
     while 2 * parent + 1 < len(heap):
         child = 2 * parent + 1

@@ -5,9 +5,9 @@ sets the balance: how many entries are worth reading to tighten one row's bound 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from indexer.kernels import kernel
 from ranker.scan.weights import SCALE
 
 Fixed = NDArray[np.int32]
@@ -32,7 +32,7 @@ class SlackCost:
             self.value = max(min(self.value, used / 1.4), 1.3 * self._too_low)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def cheapest_level(weights: Fixed, counts: NDArray[np.int32], tier_entries: int, slack_cost: float) -> int:
     """The level, from 0 up, that minimises the entries above it plus the cost of overstating all others.
 

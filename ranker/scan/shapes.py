@@ -3,10 +3,10 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from indexer.features import NO_ABSTRACT_KEY, TYPE_COUNT, FeatureType
+from indexer.kernels import kernel
 from indexer.snapshot.segment import Segment, SegmentStores
 from indexer.stores.stream import DENSE_SKIP, SPARSE_SKIP, StreamSegment, widened
 from indexer.stores.stream_rows import row_lengths
@@ -28,7 +28,7 @@ def shapes_of(segment: Segment) -> Shapes:
     return _KNOWN[files]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def measure_rows(segment: StreamSegment) -> Shapes:
     lengths = row_lengths(segment, np.arange(len(segment.row_common_starts) - 1))
     shapes = (np.minimum(lengths, LONGEST) << FLAG_BITS).astype(np.uint16)
@@ -50,12 +50,12 @@ def measure_rows(segment: StreamSegment) -> Shapes:
     return shapes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _flag_of(key: np.uint64) -> int:
     return HAS_MESH * (key & _TYPE_BITS == _MESH) + NO_ABSTRACT * (key == _NO_ABSTRACT_KEY)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark(gaps: NDArray[np.unsignedinteger], skip: int, flag: int, shapes: Shapes) -> None:
     row = np.uint64(0)
     for gap in gaps:
