@@ -43,7 +43,7 @@ def prepare(folder: Path) -> None:
     )
     lines = (
         f"{e.findtext('DescriptorUI')}\t{','.join(e.xpath('TreeNumberList/*/text()'))}\n" for e in entries
-    )  # type: ignore[arg-type]
+    )
     (folder / "meshtree.txt").write_text("".join(lines))
 
 

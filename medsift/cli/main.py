@@ -63,7 +63,7 @@ def build_app(command: str = "") -> typer.Typer:
 
 
 def run() -> None:
-    """As a process of its own. Imports make many objects and no garbage, and exiting need not look at them."""
+    """As a process of its own. Imports make many objects and no garbage, and the exit need not scan them."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     main()

@@ -1,16 +1,19 @@
 """The command line, the API and `import medsift` do the same jobs, and the manual names them all."""
 
 import json
+import pkgutil
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 import typer
 
 import medsift
-from medsift.cli.main import build_app, main
+from medsift import cli
+from medsift.cli.main import COMMANDS, build_app, main
 from tests.support.browser import client_for
 from tests.support.records import article, write_xml
 
@@ -101,3 +104,23 @@ def test_the_reference_puts_a_ranking_into_pandas(real_library, monkeypatch):
         result.rank: result.pmid for result in names["ranking"].results
     }
     assert len(names["table"]) == 20
+
+
+def test_each_command_is_listed_under_its_module():
+    for module, listed in COMMANDS.items():
+        assert set(typer.main.get_command(build_app(listed.split()[0])).commands) == set(listed.split()), (
+            module
+        )
+    modules = pkgutil.walk_packages(cli.__path__, "medsift.cli.")
+    with_commands = {each.name for each in modules if hasattr(import_module(each.name), "app")}
+    assert with_commands == {f"medsift.cli.{module}" for module in COMMANDS}
+
+
+@pytest.mark.parametrize(
+    ("command", "unneeded"), [(["status"], "numba"), (["search", "zinc[ti]"], "numba.np.arraymath")]
+)
+def test_a_command_does_not_import_what_it_has_no_use_for(small_library, command, unneeded):
+    line = [sys.executable, "-X", "importtime", "-m", "medsift", *command, "--data", str(small_library.path)]
+    subprocess.run(line, check=True, capture_output=True)  # which compiles any kernel that is new
+    imported = subprocess.run(line, check=True, capture_output=True, text=True).stderr.split()
+    assert "tantivy" in imported and unneeded not in imported
