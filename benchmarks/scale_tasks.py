@@ -66,7 +66,7 @@ class Users:
 
     def tasks(self) -> dict[str, Task]:
         words, posting = self._keywords, _posting
-        checked, edits = list[dict[str, Any]](), count()
+        checked, checks, edits = list[dict[str, Any]](), count(), count()
         alike = partial(self._examples, self._subjects)
 
         def ranking(count: int, pool: list[list[int]] = self._subjects, **options: str) -> Any:
@@ -75,9 +75,11 @@ class Users:
         def deep_page(n: int) -> dict[str, Any]:
             return {"q": BROAD, "sort": "title", "offset": self._offset + 500 * n}
 
-        def to_check(n: int) -> dict[str, Any]:
-            checked.append({"query": _at(self._strategies, -n - 1), "examples": alike(n, 10)})
-            return checked[-1]
+        def check(client: httpx.Client) -> httpx.Response:
+            body = {"query": _at(self._strategies, -(n := next(checks)) - 1), "examples": alike(n, 10)}
+            if (answer := client.post("/api/strategy/check", json=body)).is_success:
+                checked.append(body)
+            return answer
 
         def checked_again(client: httpx.Client) -> httpx.Response:
             """One of those that were checked before, with one more term."""
@@ -101,7 +103,7 @@ class Users:
             ),
             "Evaluate 30 examples": Task(posting("evaluate", lambda n: {"examples": alike(n, 30)}), 10, 0.2),
             "Write a strategy": Task(posting("strategy", lambda n: {"examples": alike(n, 10)}), 10, 0.2),
-            "Check a strategy": Task(posting("strategy/check", to_check), 3, 0.4),
+            "Check a strategy": Task(check, 3, 0.4),
             "Check it again after an edit": Task(checked_again, 1, 0.4),
             "Judge": Task(self.judge, None, 2),
         }
