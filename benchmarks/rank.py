@@ -3,10 +3,10 @@
     python -m benchmarks.rank --records 4000000 [--server]
 
 Examples are drawn from the stream. medsift's time is the first stage with training and keywords, on all cores
-with the files in the page cache; the scan's own part is shown beside it. The peers get the finished weights
+with the files in the page cache. The time without keywords is shown beside it. The peers get the finished weights
 and are timed on scoring and picking the best alone: scipy on the weighted columns only and on all cores, the
 variable-byte scan on one thread as in MScanner. Each figure is the mean over three sets of examples of the
-median of several runs. The run fails unless medsift and its peer give the same list.
+median of several runs, but keywords are remembered, so they are timed once for each set. The run fails unless medsift and its peer give the same list.
 
 `--server` adds the server's start, its memory apart from mapped files, whole requests with the second stage,
 and a whole `medsift rank` command with the files dropped from the page cache.
@@ -35,8 +35,7 @@ from benchmarks.synthetic_stream import ROWS_WITH_TEXT, synthetic_library
 from indexer.pmids import Pmids
 from indexer.snapshot.snapshot import Snapshot
 from ranker.ranking.keywords import keywords
-from ranker.ranking.rank import ModelName, Ranking, RankOptions, rank
-from ranker.scan.top import top_scores
+from ranker.ranking.rank import ModelName, RankOptions, rank
 
 LIMIT = 1_000
 EXAMPLE_COUNTS = (10, 1_000)
@@ -59,20 +58,16 @@ def median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(seconds_of(work) for _ in range(5))
 
 
-def first_stage(snapshot: Snapshot, examples: Pmids, model: ModelName) -> Ranking:
-    ranking = rank(snapshot, examples, options=RankOptions(model, LIMIT, second_stage=False))
-    keywords(snapshot, ranking.model)
-    return ranking
-
-
 def compare(snapshot: Snapshot, model: ModelName) -> dict[int, tuple[float, float, float]]:
-    """For each number of examples: the seconds of the whole first stage, of its scan, and of the peer."""
+    """For each number of examples: the seconds of the first stage with keywords and without, and the peer's."""
+    first_stage = partial(rank, snapshot, options=RankOptions(model, LIMIT, second_stage=False))
+    for examples in example_sets(snapshot, 30):  # these warm up
+        keywords(snapshot, first_stage(examples).model)
     sets = [examples for count in EXAMPLE_COUNTS for examples in example_sets(snapshot, count)]
-    rankings, ours = [], []
-    for examples in sets:
-        rankings.append(first_stage(snapshot, examples, model))
-        scan = partial(top_scores, snapshot, rankings[-1].model.weights, LIMIT, rankings[-1].eligible)
-        ours.append((median_seconds(partial(first_stage, snapshot, examples, model)), median_seconds(scan)))
+    rankings, ours = list(map(first_stage, sets)), []
+    for examples, ranking in zip(sets, rankings, strict=True):
+        ranked = median_seconds(partial(first_stage, examples))
+        ours.append((ranked + seconds_of(partial(keywords, snapshot, ranking.model)), ranked))
     name, scorer = PEERS[model]
     theirs = run_peer(snapshot, [Task(r.model.weights, r.examples) for r in rankings], LIMIT, scorer)
     if not all(np.array_equal(r.pmids, peer.pmids) for r, peer in zip(rankings, theirs, strict=True)):
@@ -144,13 +139,13 @@ def main() -> None:
     for model, (peer, _) in PEERS.items():
         times = compare(snapshot, model)
         rows += [
-            [f"{model} / {peer}", k, whole, scan, other, other / whole]
-            for k, (whole, scan, other) in times.items()
+            [f"{model} / {peer}", k, whole, bare, other, other / whole]
+            for k, (whole, bare, other) in times.items()
         ]
         figures[f"speedup_vs_{peer}"] = {k: other / whole for k, (whole, _, other) in times.items()}
-        figures[f"scan_speedup_vs_{peer}"] = {k: other / scan for k, (_, scan, other) in times.items()}
+        figures[f"bare_speedup_vs_{peer}"] = {k: other / bare for k, (_, bare, other) in times.items()}
     title = f"{snapshot.size:,} synthetic records in {len(snapshot.segments)} segments"
-    report([title, "Examples", "medsift, s", "Its scan, s", "Peer, s", "Times faster"], rows, figures)
+    report([title, "Examples", "medsift, s", "Without keywords, s", "Peer, s", "Times faster"], rows, figures)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from indexer.query.tree import NOWHERE, terms, walk
 from indexer.search.evaluator import AnyQuery, Evaluator, is_one_pmid
 from indexer.snapshot.snapshot import Snapshot
 
-_MAX_SUGGESTED = 5  # near matches take a few hundredths of a second for each heading
+_MAX_SUGGESTED = 5  # unknown headings of one query that get near matches
 _KIND_NAMES = {
     "sh": "subheading",
     "pt": "publication type",

@@ -9,7 +9,8 @@ import numpy as np
 from indexer.columns.orders import ORDERS
 from indexer.errors import UserError
 from indexer.pmids import Pmids, PmidsLike, pmid_array, pmid_set
-from indexer.search.compile import CompiledQuery, compile_query
+from indexer.query import Node, ParsedQuery, parse
+from indexer.search.compile import CompiledQuery
 from indexer.search.evaluator import AnyQuery, Evaluator
 from indexer.search.scoring import best_first
 from indexer.search.sorting import falling, in_order
@@ -43,7 +44,8 @@ def read_order(name: str) -> Order:
 
 
 def find(snapshot: Snapshot, query: AnyQuery | CompiledQuery, within: RowSet | None = None) -> RowSet:
-    return Evaluator(snapshot).hits(_compiled(snapshot, query).tree, within)
+    evaluator = Evaluator(snapshot)
+    return evaluator.hits(_explicit(evaluator, query), within)
 
 
 def count(snapshot: Snapshot, query: AnyQuery | CompiledQuery) -> int:
@@ -65,13 +67,13 @@ def page(
     limit: int | None = None,
 ) -> Page:
     """`limit` hits from `offset` on, or all of them. Pages never overlap and leave nothing out."""
-    compiled, order = _compiled(snapshot, query), read_order(order)
-    hits = find(snapshot, compiled)
+    evaluator, order = Evaluator(snapshot), read_order(order)
+    hits = evaluator.hits(tree := _explicit(evaluator, query))
     end = len(hits) if limit is None else min(offset + limit, len(hits))
     if end <= offset:
         return Page(len(hits), _NOTHING)
     if order is Order.BEST_MATCH:
-        return Page(len(hits), _first(best_first(snapshot, hits, compiled.tree, end), end)[offset:])
+        return Page(len(hits), _first(best_first(snapshot, hits, tree, end), end)[offset:])
     return Page(len(hits), _first(in_order(snapshot, hits, ORDERS[order], offset), end - offset))
 
 
@@ -101,5 +103,9 @@ def _first(blocks: Iterable[Pmids], wanted: int) -> Pmids:
     return np.concatenate(kept)
 
 
-def _compiled(snapshot: Snapshot, query: AnyQuery | CompiledQuery) -> CompiledQuery:
-    return query if isinstance(query, CompiledQuery) else compile_query(snapshot, query)
+def _explicit(evaluator: Evaluator, query: AnyQuery | CompiledQuery) -> Node:
+    if isinstance(query, CompiledQuery):
+        return query.tree
+    parsed = parse(query) if isinstance(query, str) else query
+    evaluator.plan([tree := parsed.tree if isinstance(parsed, ParsedQuery) else parsed], parsed)
+    return evaluator.explicit(tree)

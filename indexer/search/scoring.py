@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Occur, Query
 
+from indexer.columns.terms import Sought, Tier
 from indexer.documents.schema import SCHEMA
 from indexer.documents.searcher import IndexView, Searcher, TopHits
 from indexer.pmids import Pmids
@@ -18,6 +19,7 @@ from indexer.query.tags import JOINED_TAGS
 from indexer.query.tree import wanted_terms
 from indexer.search.engine import AT_ONCE, any_of, in_parts, named, terms_from
 from indexer.search.sorting import falling
+from indexer.snapshot.lookups import rows_with
 from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import patterns
@@ -36,14 +38,37 @@ _SPARE = 4
 _SCORED_TAGS = JOINED_TAGS | {"all", "ti", "ab", "tiab", "tw", "ot", "mh", "majr", "nm"}
 _FROM_WILDCARD = re.compile(r"[?#*].*")
 
+Groups = list[list[str]]  # each word in its forms
+Pairs = list[tuple[str, str]]  # words that count for more if a title has them side by side
+
 
 def best_first(snapshot: Snapshot, hits: RowSet, tree: Node, wanted: int) -> Iterator[Pmids]:
-    """At least the `wanted` best hits of an explicit tree. Ties go by falling PMID."""
-    scorings, postings = _scoring_queries(snapshot.searcher, tree)
-    if not scorings:
+    """At least the `wanted` best hits of an explicit tree. Ties go by falling PMID.
+
+    Those with all the words in their title come first. So a broad search scores only a few of its hits.
+    """
+    groups, pairs = _scored_words(snapshot.searcher, tree)
+    if not groups and not pairs:
         yield from falling(snapshot, hits)
         return
-    views = list(zip(snapshot.searcher.views, scorings, strict=True))
+    titled = hits if groups else hits - hits
+    for group in groups:
+        titled = titled and titled & rows_with(snapshot, [Sought.words(group, Tier.TITLE)])
+    for part, in_title in ((titled, Occur.Must), (hits - titled, Occur.Should)):
+        if part and wanted > 0:
+            yield from _by_score(snapshot, part, groups, pairs, in_title, min(wanted, len(part)))
+            wanted -= len(part)
+
+
+def _by_score(
+    snapshot: Snapshot, hits: RowSet, groups: Groups, pairs: Pairs, in_title: Occur, wanted: int
+) -> Iterator[Pmids]:
+    searcher = snapshot.searcher
+    views = [(view, _scoring(searcher, view, groups, pairs, in_title)) for view in searcher.views]
+    if in_title == Occur.Must:
+        postings = min(sum(searcher.doc_freq("title", word) for word in group) for group in groups)
+    else:
+        postings = 1 + sum(_frequency(searcher, word) for group in groups for word in group)
     # Tantivy cannot be given a bitmap. So it scores all records that have any word, or it is told each hit.
     depth = _SPARE * wanted * -(-min(postings, snapshot.size) // len(hits))
     while postings < _NAMING_A_HIT * len(hits) and depth <= AT_ONCE:
@@ -74,35 +99,27 @@ def _pmids(places: NDArray[np.uint64]) -> Pmids:
     return places[::-1].astype(np.uint32)
 
 
-def _scoring_queries(searcher: Searcher, tree: Node) -> tuple[list[Query], int]:
-    """A query for each index, or none if there are no words to score; and the postings that they read."""
+def _scored_words(searcher: Searcher, tree: Node) -> tuple[Groups, Pairs]:
     phrases = [phrase for term in wanted_terms(tree) if term.tag in _SCORED_TAGS for phrase in _phrases(term)]
     groups = _word_groups(searcher, [word for phrase in phrases for word in phrase if word not in STOP_WORDS])
-    pairs = [pair for phrase in (*_neighbours(tree), *phrases) for pair in pairwise(phrase)]
-    pairs = [
-        pair for pair in dict.fromkeys(pairs) if "*" not in "".join(pair) and not STOP_WORDS.issuperset(pair)
-    ]
-    in_titles = [
-        Query.boost_query(Query.phrase_query(SCHEMA, "title", list(pair)), PHRASE_WEIGHT)
-        for pair in pairs[:MAX_PHRASES]
-        if len(groups) < MAX_WORDS  # the order of words says nothing in a long strategy
-    ]
-    if not groups and not in_titles:
-        return [], 0
+    if len(groups) == MAX_WORDS:  # the order of words says nothing in a long strategy
+        return groups, []
+    pairs = dict.fromkeys(pair for phrase in (*_neighbours(tree), *phrases) for pair in pairwise(phrase))
+    plain = [pair for pair in pairs if "*" not in "".join(pair) and not STOP_WORDS.issuperset(pair)]
+    return groups, plain[:MAX_PHRASES]
 
-    def query(view: IndexView) -> Query:
-        # Tantivy adds up plain words twice as fast. But a title with two forms of one is no better a match.
-        titles = [Query.disjunction_max_query(_forms(searcher, view, "title", group)) for group in groups]
-        others = [
-            each
-            for group in groups
-            for field in _OTHER_FIELDS
-            for each in _forms(searcher, view, field, group)
-        ]
-        return any_of([any_of(others), *titles, *in_titles])
 
-    queries = list(map(query, searcher.views))
-    return queries, 1 + sum(_frequency(searcher, word) for group in groups for word in group)
+def _scoring(searcher: Searcher, view: IndexView, groups: Groups, pairs: Pairs, in_title: Occur) -> Query:
+    # Tantivy adds up plain words twice as fast. But a title with two forms of one is no better a match.
+    titles = [Query.disjunction_max_query(_forms(searcher, view, "title", group)) for group in groups]
+    others = [
+        each for group in groups for field in _OTHER_FIELDS for each in _forms(searcher, view, field, group)
+    ]
+    phrases = [
+        Query.boost_query(Query.phrase_query(SCHEMA, "title", list(pair)), PHRASE_WEIGHT) for pair in pairs
+    ]
+    optional = [(Occur.Should, each) for each in (any_of(others), *phrases)]
+    return Query.boolean_query([*optional, *((in_title, each) for each in titles)])
 
 
 def _phrases(term: Term) -> list[list[str]]:
@@ -127,7 +144,7 @@ def _neighbours(tree: Node) -> list[list[str]]:
     return [] if is_list else [patterns(" ".join(typed))]
 
 
-def _word_groups(searcher: Searcher, wanted: list[str]) -> list[list[str]]:
+def _word_groups(searcher: Searcher, wanted: list[str]) -> Groups:
     """Each word with those of its forms that the query also has, commonest form first."""
     waiting = dict.fromkeys(wanted)
     groups = []

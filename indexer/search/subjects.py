@@ -5,9 +5,11 @@ A name is looked up in the loaded vocabulary and also on the records, which may 
 
 import re
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fnmatch import translate
 from string import ascii_lowercase, digits
+
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import extract
 
 from indexer.mesh import Concept, MeshTable, Vocabulary
 from indexer.mesh.subheadings import KEYS, subheading_key
@@ -91,7 +93,8 @@ class Subjects:
         pair = self.split_pair(term.text) if term.tag in ("mh", "majr") else None
         key = name_key(pair[0] if pair else term.text)
         names = self._names_like(key, term.tag)
-        found = dict.fromkeys(names[near] for near in get_close_matches(key, names, n=12, cutoff=0.75))
+        likest = extract(key, sorted(names), scorer=Indel.normalized_similarity, limit=12, score_cutoff=0.75)
+        found = dict.fromkeys(names[near] for near, _, _ in likest)
         return [f"{name}/{pair[1]}" if pair else name for name in found][:3]
 
     def _names_like(self, key: str, tag: str) -> dict[str, str]:

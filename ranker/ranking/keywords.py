@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, islice
 
 import numpy as np
@@ -27,6 +28,7 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.record_store import encode_record
 from indexer.stores.stream import FeatureRows
 from indexer.text import words
+from indexer.threads import map_in_threads
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Counts, Model
 from ranker.models.row_memory import RECENT_RECORDS, stored_rows
@@ -65,7 +67,7 @@ def tfidf(relevant_counts: Counts, background_counts: Counts, records: int) -> N
 def keywords(snapshot: Snapshot, model: Model, limit: int = LIMIT) -> list[Keyword]:
     if model.weights.stream is not Stream.DEFAULT:
         return list(islice(_best_features(snapshot, model), limit))
-    return [_counted(snapshot, model.examples, each) for each in whole_names(snapshot, model, limit)]
+    return map_in_threads(partial(_counted, snapshot, model.examples), whole_names(snapshot, model, limit))
 
 
 def whole_names(snapshot: Snapshot, model: Model, limit: int = LIMIT) -> list[Keyword]:

@@ -99,7 +99,7 @@ class Matches:
 
     def __init__(self, snapshot: Snapshot, pmids: Pmids) -> None:
         self.pmids = pmids
-        self._snapshot = snapshot
+        self._snapshot, self._rows = snapshot, snapshot.rows(pmids)
         self._masks: dict[Node, Mask] = {EVERYTHING: np.ones(len(pmids), bool)}
 
     def of(self, node: Node) -> Mask:
@@ -136,7 +136,7 @@ class Matches:
     def _search(self, term: Term) -> Mask:
         if not len(self.pmids):
             return np.zeros(0, bool)
-        return is_member(self.pmids, hits.matching_pmids(self._snapshot, term, self.pmids))
+        return is_member(self.pmids, hits.find(self._snapshot, term, self._rows).pmids())
 
 
 def _combined(operator: Operator, masks: list[Mask]) -> Mask:

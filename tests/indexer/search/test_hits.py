@@ -95,6 +95,17 @@ def test_best_match_prefers_titles_and_does_not_favour_rare_forms(tmp_path):
     assert (found[0], found[-1]) == (1, 2)
 
 
+def test_titles_with_all_the_words_come_first_on_any_page(tmp_path):
+    long_title = "Notes from many years of a rural clinic on zinc and also on some kinds of warts"
+    titled = [article(n, long_title, "Nothing more") for n in range(1, 4)]
+    others = [article(n, "Warts", "Zinc for warts. Zinc, zinc and warts.") for n in range(4, 9)]
+    snapshot = library_of(tmp_path / "data", [*titled, *others]).snapshot()
+    expected = [3, 2, 1, 8, 7, 6, 5, 4]
+    assert page(snapshot, "zinc warts").pmids.tolist() == expected
+    for offset in range(8):
+        assert page(snapshot, "zinc warts", offset=offset, limit=2).pmids.tolist() == expected[offset:][:2]
+
+
 def test_best_match_weighs_the_words_of_an_ovid_line(tmp_path):
     records = [article(1, "Tumours of bone", "Bone tumours"), article(2, "Other things", "Bone tumours")]
     snapshot = library_of(tmp_path / "data", records).snapshot()
