@@ -3,10 +3,11 @@
     python -m benchmarks.rank --records 4000000 [--server]
 
 Examples are drawn from the stream. medsift's time is the first stage with training and keywords, on all cores
-with the files in the page cache. The time without keywords is shown beside it. The peers get the finished weights
-and are timed on scoring and picking the best alone: scipy on the weighted columns only and on all cores, the
-variable-byte scan on one thread as in MScanner. Each figure is the mean over three sets of examples of the
-median of several runs, but keywords are remembered, so they are timed once for each set. The run fails unless medsift and its peer give the same list.
+with the files in the page cache. The time without keywords is shown beside it. The peers get the finished
+weights and are timed on scoring and picking the best alone: scipy on the weighted columns only and on all
+cores, the variable-byte scan on one thread as in MScanner. Each figure is the mean over three sets of
+examples of the median of several runs, but keywords are remembered, so they are timed once for each set. The
+run fails unless medsift and its peer give the same list.
 
 `--server` adds the server's start, its memory apart from mapped files, whole requests with the second stage,
 and a whole `medsift rank` command with the files dropped from the page cache.
@@ -59,7 +60,7 @@ def median_seconds(work: Callable[[], object]) -> float:
 
 
 def compare(snapshot: Snapshot, model: ModelName) -> dict[int, tuple[float, float, float]]:
-    """For each number of examples: the seconds of the first stage with keywords and without, and the peer's."""
+    """For each number of examples: the first stage's seconds with keywords and without, and the peer's."""
     first_stage = partial(rank, snapshot, options=RankOptions(model, LIMIT, second_stage=False))
     for examples in example_sets(snapshot, 30):  # these warm up
         keywords(snapshot, first_stage(examples).model)

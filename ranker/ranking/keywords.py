@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby, islice
 
 import numpy as np
@@ -47,6 +47,8 @@ _USUAL = 0.6  # of the examples with a word, that must have it within a name for
 _LONGEST_RUN = 4  # words
 _CHECK_TAG = 0.1  # of all records: a heading as common as Humans names no subject
 _EVERYDAY = 0.02  # of all records: a word of any study that is rarer, such as placebo, may be the point
+
+_names_in = lru_cache(5 * _EXAMPLES_READ)(RecordNames)  # most examples stay from one judgement to the next
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def _joined_up(snapshot: Snapshot, model: Model, limit: int) -> list[Keyword]:
     """Each concept once, in the place of its best feature."""
     reader = concept_reader(snapshot.folder.path)
     best = list(islice(_best_features(snapshot, model), _FEATURES_FOR_EACH * limit))
-    texts = [RecordNames(reader, record) for record in _some_examples(snapshot, model.examples)]
+    texts = [_names_in(reader, text_of(record)) for record in _some_examples(snapshot, model.examples)]
     parts = {each: " ".join(words(each.term)) for each in best if each.type != FeatureType.MESH.label}
     leading = [part for part in list(parts.values())[: 2 * limit] if " " in part or is_telling(part)]
     runs = _shared_runs(texts, set(" ".join(leading).split()))

@@ -11,9 +11,7 @@ from indexer.concepts.labels import UNITS
 from indexer.concepts.reader import ConceptReader, word_orders
 from indexer.features import Feature, FeatureType
 from indexer.query.english import other_number
-from indexer.records.record import Record
 from indexer.text import words
-from ranker.questions.question import text_of
 
 WORD_TYPES = (FeatureType.WORD, FeatureType.TITLE, FeatureType.W)
 _FILLERS = """
@@ -63,8 +61,7 @@ class RecordNames:
     Any of the `known` names counts too, wherever the reader finds no other.
     """
 
-    def __init__(self, reader: ConceptReader, record: Record, known: Iterable[str] = ()) -> None:
-        text = text_of(record)
+    def __init__(self, reader: ConceptReader, text: str, known: Iterable[str] = ()) -> None:
         self.words = words(_PAUSE.sub(f" {_BREAK} ", text))
         self._counts = Counter(self.words)
         self._padded = f" {' '.join(self.words)} "

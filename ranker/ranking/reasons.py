@@ -11,6 +11,7 @@ from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import words
 from ranker.models.model import Model, Part
+from ranker.questions.question import text_of
 from ranker.ranking.keywords import whole_names
 from ranker.ranking.names import RecordNames, heading_meaning, meaning
 
@@ -70,7 +71,7 @@ def _as_whole_names(
 ) -> Iterator[Reason]:
     reader = concept_reader(snapshot.folder.path)
     shared = (" ".join(words(each.term)) for each in whole_names(snapshot, model) if not each.is_exact)
-    names = RecordNames(reader, record, shared)
+    names = RecordNames(reader, text_of(record), shared)
     groups: dict[str, list[tuple[float, Feature, str]]] = defaultdict(list)
     by_words: dict[str, float] = defaultdict(float)
     for feature, weight in weighed.items():
