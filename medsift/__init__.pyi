@@ -1,6 +1,7 @@
 from .analysis.drift import drift as drift
 from .analysis.evaluate import evaluate as evaluate
 from .analysis.triage import triage as triage
+from .data.backups import back_up_topics as back_up_topics
 from .data.coverage import coverage as coverage
 from .data.fetch import fetch as fetch
 from .data.index import check as check
@@ -9,6 +10,7 @@ from .data.index import reindex as reindex
 from .data.mesh import load_mesh as load_mesh
 from .data.mesh import mesh_status as mesh_status
 from .data.nightly import nightly as nightly
+from .data.restoring import restore as restore
 from .data.status import status as status
 from .data.update import update as update
 from .data.update_mesh import update_mesh as update_mesh
@@ -74,7 +76,6 @@ from .topics.sources import list_sources as list_sources
 from .topics.texts import add_texts as add_texts
 from .topics.texts import list_texts as list_texts
 from .topics.texts import remove_texts as remove_texts
-from .topics.transfer import back_up_topics as back_up_topics
 from .topics.transfer import copy_topic as copy_topic
 from .topics.transfer import pack_topic as pack_topic
 from .topics.transfer import unpack_topic as unpack_topic

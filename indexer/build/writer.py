@@ -100,6 +100,11 @@ class Writer:
     def applied(self) -> list[AppliedSource]:
         return list(self._open_draft().state.header.sources)
 
+    @property
+    def size(self) -> int:
+        """The records of the edition that is being written."""
+        return self._open_draft().state.size
+
     def apply(
         self,
         sources: Iterable[Source],
@@ -269,17 +274,21 @@ class Writer:
 
     def _added_by_user(self) -> Pmids:
         states = [self._open_draft().state, *([self._outgoing.state] if self._outgoing else [])]
-        return pmid_set(np.concatenate([p for state in states for p in (state.added, state.unnumbered())]))
+        found = [pmids for state in states for pmids in (state.added, state.unnumbered())]
+        if states[0].header.scope:  # with none, NLM's own copies of these come in any case
+            found += [state.indexed_by_hand() for state in states]
+        return pmid_set(np.concatenate(found))
 
     def _kept_with(self, added: Pmids) -> Pmids:
         return pmid_set(np.concatenate((added, pmid_set(self._keep()))))
 
     def _coming_along(self, outgoing: Snapshot, kept: Pmids, known: Pmids) -> list[StoredRows]:
-        """The rows of kept records that the new edition lacks, unless it shows that NLM has dropped them."""
+        """The kept rows that the new edition lacks. A record that NLM dropped stays only for a topic."""
         header = self._open_draft().state.header
         read = (pmids_read(header) if header.scope in ("", outgoing.scope) else None) or range(0)
         kept = kept[~is_member(kept, known)]
         is_dropped = (kept >= read.start) & (kept < read.stop) & ~is_member(kept, outgoing.added_pmids())
+        is_dropped &= ~is_member(kept, pmid_set(self._keep()))
         coming = []
         for segment in outgoing.segments:
             rows = np.sort(segment.store.find(kept[~is_dropped])[1])

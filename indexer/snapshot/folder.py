@@ -21,7 +21,7 @@ FORMAT_VERSION = 4  # formats 1 to 3 are read as they are
 _OUR_NAME = re.compile(r"[0-9a-f]{16}(?:-\d+)?(?:\.\w+)*")
 
 
-class Editions(msgspec.Struct, frozen=True):
+class Editions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     format: int = FORMAT_VERSION
     current: str | None = None
     next: str | None = None  # a baseline that is still being built
@@ -65,23 +65,46 @@ class DataFolder:
 
     def editions(self) -> Editions:
         """Raises UserError for a folder that this release must not touch."""
-        has_states = not self.pointer.exists() and bool(self.state_files())
+        while True:
+            stored = self._stored_pointer()
+            editions = self._read(stored) if stored is not None else Editions()
+            if not self._disowns_records(editions.current):
+                return editions
+            if stored == self._stored_pointer():  # or else a writer has just moved on
+                raise self._damage("is missing" if stored is None else "does not name the records here")
+
+    def _stored_pointer(self) -> bytes | None:
         try:
-            content = orjson.loads(self.pointer.read_bytes())
+            return self.pointer.read_bytes()
+        except FileNotFoundError:
+            return None
+        except NotADirectoryError:
+            raise UserError(f"{self.path} is not a folder") from None
+
+    def _read(self, stored: bytes) -> Editions:
+        try:
+            content = orjson.loads(stored)
             if content["format"] > FORMAT_VERSION:
                 raise UserError(
                     f"{self.path} was written by a newer release of medsift (format {content['format']}; "
                     f"this release reads format {FORMAT_VERSION}). Upgrade medsift; nothing was changed."
                 )
             return msgspec.convert(content, Editions)
-        except FileNotFoundError:
-            if has_states:
-                raise DamagedError(f"{self.pointer} is missing; run `medsift reindex`") from None
-            return Editions()
-        except NotADirectoryError:
-            raise UserError(f"{self.path} is not a folder") from None
         except (ValueError, KeyError, TypeError):
-            raise DamagedError(f"{self.pointer} is damaged; run `medsift reindex`") from None
+            raise self._damage("is damaged") from None
+
+    def _disowns_records(self, current: str | None) -> bool:
+        """A writer would take them for leftovers, and remove them."""
+        if (
+            current
+            and _OUR_NAME.fullmatch(current)
+            and ((self.search / current).exists() or self.state_files(current))
+        ):
+            return False
+        return any(_OUR_NAME.fullmatch(path.name) for path in self.records.glob("*.records"))
+
+    def _damage(self, problem: str) -> DamagedError:
+        return DamagedError(f"{self.pointer} {problem}; run `medsift reindex`, which needs no download")
 
     def set_editions(self, editions: Editions) -> None:
         with durable_file(self.pointer) as file:
@@ -96,7 +119,7 @@ class DataFolder:
         return editions, b""
 
     def create(self) -> None:
-        if not self.pointer.exists() and not self.state_files():
+        if not self.pointer.exists() and not self._disowns_records(None):
             self.set_editions(Editions())
         with suppress(DamagedError):  # a reindex can mend that
             if (editions := self.editions()).format < FORMAT_VERSION:

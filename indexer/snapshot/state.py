@@ -1,5 +1,6 @@
 """One generation of an edition: its segments, their masks, its deletions and its ledger, in one file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from indexer.pmids import Pmids
 from indexer.snapshot.folder import DataFolder
 from indexer.snapshot.left_out import LeftOut
 from indexer.snapshot.segment import Segment, open_files
-from indexer.snapshot.sources import AppliedSource
+from indexer.snapshot.sources import AppliedSource, SourceKind
 from indexer.stores.array_file import ArrayFile, write_arrays
 from indexer.stores.record_store import Columns, RecordFile, Rows
 from indexer.stores.stream import Bits
@@ -58,11 +59,18 @@ class State:
 
     def unnumbered(self) -> Pmids:
         """The live records that came from no numbered file of NLM's, in no order."""
-        found = [np.empty(0, np.uint32)]
-        for segment in self.segments:
-            order = segment.store.columns["order"]  # 0 for local records
-            found.append(segment.store.pmids[segment.live() & ((order % 2 == 1) | (order == 0))])
-        return np.concatenate(found)
+        return self._of_files(lambda order: (order % 2 == 1) | (order == 0))  # 0 for local records
+
+    def indexed_by_hand(self) -> Pmids:
+        """Likewise, those that came from a numbered file that was given to `medsift index`."""
+        orders = [
+            2 * each.number for each in self.header.sources if each.kind is SourceKind.LOCAL and each.number
+        ]
+        return self._of_files(lambda order: np.isin(order, orders))
+
+    def _of_files(self, is_chosen: Callable[[NDArray[np.uint32]], NDArray[np.bool_]]) -> Pmids:
+        found = (s.store.pmids[s.live() & is_chosen(s.store.columns["order"])] for s in self.segments)
+        return np.concatenate([np.empty(0, np.uint32), *found])
 
 
 def write_state(folder: DataFolder, state: State) -> None:

@@ -1,9 +1,12 @@
-"""The accounts file. It is apart from the topics, so that their backups hold no secrets."""
+"""The accounts file. It is apart from the topics, so that those can be handed on without secrets."""
 
 import os
+import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from indexer.durable import replacing
 from indexer.errors import DamagedError, UserError
@@ -61,3 +64,46 @@ def transaction(library: Library, *, writing: bool = False) -> Iterator[sqlite3.
             db.execute("COMMIT")
     except sqlite3.DatabaseError as error:
         raise DamagedError(f"Could not use {path}: {error}.") from error
+
+
+def accounts_problems(library: Library) -> list[str]:
+    """Having read all of the file."""
+    path = library.path / FILE_NAME
+    try:
+        with transaction(library) as db:
+            db.execute("SELECT * FROM accounts, keys LIMIT 1")
+            ((verdict, page_size),) = db.execute(
+                "SELECT * FROM pragma_integrity_check, pragma_page_size LIMIT 1"
+            )
+        is_sound = verdict == "ok" and not (path.exists() and path.stat().st_size % page_size)
+    except DamagedError as error:
+        if getattr(error.__cause__, "sqlite_errorcode", None) in (
+            sqlite3.SQLITE_BUSY,
+            sqlite3.SQLITE_CANTOPEN,
+        ):
+            return [str(error)]
+        is_sound = False
+    return [] if is_sound else [f"{path} is damaged. `medsift restore` brings back the accounts of a backup."]
+
+
+def accounts_as_bytes(library: Library) -> bytes | None:
+    """For a backup. Raises DamagedError rather than copy damage."""
+    for problem in accounts_problems(library):
+        raise DamagedError(problem)
+    with transaction(library) as db:
+        return db.serialize() if has_accounts(library) else None
+
+
+def put_accounts_back(library: Library, stored: bytes) -> Path | None:
+    """Every session, token and feed key ends, since any may have been withdrawn. Gives the file replaced."""
+    path = library.path / FILE_NAME
+    aside = path.with_suffix(f".damaged-{time.strftime('%Y-%m-%dT%H%M%S')}.sqlite") if path.exists() else None
+    with replacing(path) as unfinished:
+        os.close(os.open(unfinished, os.O_CREAT | os.O_WRONLY, 0o600))
+        unfinished.write_bytes(stored)
+        with closing(sqlite3.connect(unfinished)) as db:
+            db.executescript("DELETE FROM keys; UPDATE accounts SET feed_secret = randomblob(32);")
+        if aside:
+            shutil.copy(path, aside)  # moving it would open the server for a moment
+        path.with_name(f"{FILE_NAME}-journal").unlink(missing_ok=True)
+    return aside

@@ -8,7 +8,8 @@ from argon2.exceptions import VerificationError
 
 from indexer.errors import UserError
 from medsift.accounts.database import transaction
-from medsift.accounts.people import existing_name, folded_name
+from medsift.accounts.keys import issue_key
+from medsift.accounts.people import existing_name, folded_name, require_administrator, withdraw_everything
 from medsift.library import Library
 
 MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 8, 1_000
@@ -23,14 +24,28 @@ def check_password_rules(password: str, what: str = "A password") -> None:
 
 
 def set_password(library: Library, name: str, password: str) -> None:
-    """Opens the account if it was closed, and ends its sessions and its invitation."""
+    """Opens the account if it was closed, and ends every other way in. One's own change spares tokens."""
     check_password_rules(password)
     with _hashing:
         hashed = _hasher.hash(_normalised(password))
     with transaction(library, writing=True) as db:
         name = existing_name(db, name)
         db.execute("UPDATE accounts SET password_hash = ?, closed = 0 WHERE name = ?", (hashed, name))
-        db.execute("DELETE FROM keys WHERE account = ? AND kind != 'token'", (name,))
+        if name == library.account:
+            db.execute("DELETE FROM keys WHERE account = ? AND kind != 'token'", (name,))
+        else:
+            withdraw_everything(db, name)
+
+
+def invite(library: Library, name: str) -> str:
+    """The secret of a link with which to choose a password. Every earlier way in ends at once."""
+    require_administrator(library)
+    with transaction(library, writing=True) as db:
+        if (name := existing_name(db, name)) == library.account:
+            raise UserError("Change your own password above, so that you stay signed in.")
+        db.execute("UPDATE accounts SET password_hash = NULL WHERE name = ?", (name,))
+        withdraw_everything(db, name)
+    return issue_key(library, name, "invitation")
 
 
 def is_password(library: Library, name: str, password: str) -> bool:

@@ -38,7 +38,7 @@ def add(
 
 @commands.command()
 def password(name: Name, password_file: PasswordFile = None, data: Data = None) -> None:
-    """Set an account's password, and end its sessions."""
+    """Set an account's password, and end its sessions, tokens and feed addresses."""
     set_password(Library(data), name, _chosen_password(password_file))
     say("The password is set.")
 

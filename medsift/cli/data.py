@@ -12,7 +12,7 @@ from indexer.errors import UserError
 from medsift.cli.common import Data, Format, OutputFormat, emit, progress_bar, say
 from medsift.cli.requests import command
 from medsift.cli.serve import DEFAULT_HOST, DEFAULT_PORT, Browser, Port, serve_folder
-from medsift.data.requests import FetchRequest, NightlyRequest, UpdateRequest
+from medsift.data.requests import FetchRequest, NightlyRequest, RestoreRequest, UpdateRequest
 from medsift.library import Library
 
 if TYPE_CHECKING:
@@ -142,3 +142,12 @@ def _nightly_lines(answer: "NightlyStatus") -> Iterator[str]:
         if last:
             yield f"{'':<8}{last.state} at {last.at:%Y-%m-%d %H:%M}: {last.message}"
     yield f"{'Copies':<8}{answer.backups} in {answer.backup_folder}"
+
+
+@command(app, "restore", arguments=["backup"], flags={"from_other_folder": "--from-other-folder"})
+def restore_command(library: Library, request: RestoreRequest, output: Format = OutputFormat.TEXT) -> None:
+    """Put a backup of the topics back, and keep what it replaces. With no file, list the backups."""
+    from medsift.data.restoring import restore
+
+    answer = restore.run(library, request)
+    emit(answer, output, lambda: [answer.summary])

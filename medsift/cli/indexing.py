@@ -94,6 +94,7 @@ def status_command(data: Data = None, output: Format = OutputFormat.TEXT) -> Non
         "Data as of": answer.data_date or "unknown",
         "Files": f"{answer.files:,}",
         "Snapshot": answer.snapshot,
+        "Unfinished": "run `medsift update` to get the rest" * answer.is_unfinished,
         "Upgrade": "run `medsift reindex` to get all that this release can do" * answer.needs_rebuild,
         "Warning": answer.warning,
     }

@@ -19,7 +19,7 @@ COMMANDS = {
     "accounts": "account",
     "analysis": "evaluate triage drift",
     "assistant": "mcp",
-    "data": "demo update fetch nightly",
+    "data": "demo update fetch nightly restore",
     "indexing": "index mesh reindex check status coverage",
     "ranking": "rank explain",
     "references": "resolve export citations",

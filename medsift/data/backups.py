@@ -1,49 +1,144 @@
-"""Nightly copies of the topics file: many of the last days, and fewer of the months before."""
+"""Backups of the topics and accounts. The nightly ones are thinned as they age."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import re
+import secrets
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 
-from indexer.errors import DamagedError
+from indexer.durable import durable_file
+from medsift.accounts import ForbiddenError, require_administrator
+from medsift.accounts.database import accounts_as_bytes
 from medsift.data.settings import backup_folder
 from medsift.library import Library
-from medsift.topics.store.database import TopicsFile
-from medsift.topics.transfer import back_up_topics, check_topics
+from medsift.references.export import Download
+from medsift.tasks import task
+from medsift.topics.access import catalogue_of
+from medsift.topics.requests import BackupRequest
+from medsift.topics.store.backup_file import changes_in, write_backup
+from medsift.topics.store.catalogue import Catalogue
+from medsift.topics.store.database import TopicsFile, now
 
-_NAME = "nightly-topics-%Y-%m-%dT%H%M%S.sqlite"
+_ID_FILE = "folder.id"
+_TIME = "%Y-%m-%dT%H%M%S"
+# After the time come the data folder's id, and a hash of its path, which tells a folder from its copy.
+_NAME = re.compile(
+    r"(nightly|replaced)-topics-(\d{4}-\d\d-\d\dT\d{6})(?:-([0-9a-f]{8})([0-9a-f]{4}))?\.sqlite"
+)
 # The newest copy is kept of each of so many days, weeks and months that have one.
 _KEPT: list[tuple[int, Callable[[datetime], object]]] = [
     (7, lambda when: when.date()),
     (5, lambda when: when.isocalendar()[:2]),
     (12, lambda when: (when.year, when.month)),
 ]
+_CHUNK_BYTES = 1 << 20
 
 
-def back_up_and_thin(library: Library, now: datetime) -> Path | None:
-    """None if there are no topics yet. A damaged file is not copied, lest it push out the sound copies."""
-    if problems := check_topics(library):
-        raise DamagedError(" ".join(problems))
-    if not TopicsFile(library.path).path.exists():
-        return None
-    folder = backup_folder(library)
-    folder.mkdir(exist_ok=True)  # not its parents: their absence means that a drive is not plugged in
-    path = folder / now.strftime(_NAME)
-    back_up_topics(library, path)
-    copies = nightly_backups(library)
-    kept = {path}
-    for count, period in _KEPT:
-        kept.update(list({period(when): copy for when, copy in copies}.values())[-count:])
-    for _, copy in copies:
-        if copy not in kept:
-            copy.unlink(missing_ok=True)
+@dataclass(frozen=True, order=True)
+class StoredBackup:
+    made_at: datetime
+    path: Path
+    is_nightly: bool  # or else it is what a restore replaced
+    is_own: bool  # surely made by this very folder, which may therefore remove it
+
+
+@task(BackupRequest)
+def back_up_topics(library: Library, request: BackupRequest) -> Path:
+    """Copy the topics and accounts, safely even while in use. A folder gets a file named after the time."""
+    require_administrator(library)
+    path = (request.target or Path()).expanduser()
+    if path.is_dir():
+        path /= f"medsift-topics-{now().replace(':', '')}.sqlite"
+    back_up(library, path, accounts_as_bytes(library))
     return path
 
 
-def nightly_backups(library: Library) -> list[tuple[datetime, Path]]:
-    """Oldest first. Files with other names are someone else's."""
-    copies = []
-    for path in backup_folder(library).glob("*.sqlite"):
-        with suppress(ValueError):
-            copies.append((datetime.strptime(path.name, _NAME), path))
-    return sorted(copies)
+def download_backup(library: Library) -> Download:
+    """For someone who cannot read the data folder. It leaves the accounts' secrets there."""
+    require_administrator(library)
+    with TopicsFile(library.path).reading() as db:
+        own = catalogue_of(library, db)
+        every, visible, has_trays = Catalogue(db).named(), own.named(), own.others_have_trays()
+    way_round = "Run `medsift topic backup` on the server."
+    if any(topic.settings.blind != "none" for topic in every):
+        raise ForbiddenError(f"A backup would show the votes in a blind topic. {way_round}")
+    if len(visible) < len(every):
+        raise ForbiddenError(f"A backup would show topics of which you are no member. {way_round}")
+    if has_trays and library.account:
+        raise ForbiddenError(f"A backup would show other people's trays. {way_round}")
+    folder = tempfile.TemporaryDirectory()
+    path = Path(folder.name) / f"medsift-topics-{now().replace(':', '')}.sqlite"
+    back_up(library, path, None)
+
+    def chunks() -> Iterator[bytes]:
+        with folder, path.open("rb") as file:
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+    return Download(filename=path.name, media_type="application/vnd.sqlite3", chunks=chunks())
+
+
+def back_up(library: Library, target: Path, accounts: bytes | None) -> None:
+    topics = TopicsFile(library.path)
+    topics.require_file()
+    write_backup(topics, target, folder_id(library) or _new_folder_id(library), accounts)
+
+
+def back_up_and_thin(library: Library, when: datetime) -> Path | None:
+    """None if there are no topics yet. A damaged file is not copied, lest it push out the sound copies."""
+    if not TopicsFile(library.path).was_made:
+        return None
+    folder = backup_folder(library)
+    folder.mkdir(exist_ok=True)  # not its parents: their absence means that a drive is not plugged in
+    back_up(library, path := folder / backup_name(library, "nightly", when), accounts_as_bytes(library))
+    copies = [each for each in stored_backups(library) if each.is_nightly and each.is_own]
+    # If the topics were ever started afresh, the fullest copy is the last one from before.
+    kept = {path, max(reversed([each.path for each in copies]), key=changes_in)}
+    for count, period in _KEPT:
+        kept.update(list({period(each.made_at): each.path for each in copies}.values())[-count:])
+    for each in copies:
+        if each.path not in kept:
+            each.path.unlink(missing_ok=True)
+    return path
+
+
+def backup_name(library: Library, kind: str, when: datetime) -> str:
+    own = folder_id(library) or _new_folder_id(library)
+    return f"{kind}-topics-{when.strftime(_TIME)}-{own}{_place(library)}.sqlite"
+
+
+def stored_backups(library: Library) -> list[StoredBackup]:
+    """Oldest first. They are this folder's, or so old that they do not say whose they are."""
+    found, own = [], (folder_id(library), _place(library))
+    for folder in dict.fromkeys([backup_folder(library), library.path / "backups"]):
+        is_inside = folder.parent == library.path
+        for path in folder.glob("*.sqlite"):
+            if (name := _NAME.fullmatch(path.name)) and (is_inside or name[3] in (None, own[0])):
+                is_own = is_inside or name.group(3, 4) == own
+                found.append(
+                    StoredBackup(datetime.strptime(name[2], _TIME), path, name[1] == "nightly", is_own)
+                )
+    return sorted(found)
+
+
+def folder_id(library: Library) -> str:
+    """Empty until its first backup."""
+    path = library.path / _ID_FILE
+    found = re.fullmatch(rb"[0-9a-f]{8}", path.read_bytes().strip()) if path.exists() else None
+    return found[0].decode() if found else ""
+
+
+def set_folder_id(library: Library, new: str) -> str:
+    with durable_file(library.path / _ID_FILE) as file:
+        file.write(new.encode())
+    return new
+
+
+def _new_folder_id(library: Library) -> str:
+    return set_folder_id(library, secrets.token_hex(4))
+
+
+def _place(library: Library) -> str:
+    return sha256(bytes(library.path.resolve())).hexdigest()[:4]

@@ -9,8 +9,9 @@ from indexer.errors import UserError
 from indexer.progress import NoProgress, Progress
 from indexer.snapshot.sources import Source
 from medsift.accounts import require_administrator
+from medsift.accounts.database import accounts_problems, has_accounts
 from medsift.data.requests import FolderRequest, IndexRequest
-from medsift.data.settings import backup_folder
+from medsift.data.settings import settings_problems
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.store.database import TopicsFile
@@ -46,25 +47,21 @@ def reindex(library: Library, request: FolderRequest, *, progress: Progress | No
 
 @task(FolderRequest)
 def check(library: Library, request: FolderRequest, *, progress: Progress | None = None) -> CheckReport:
-    """Verify every file of the records, MeSH and the topics, and that the stores agree."""
+    """Verify every file of the records, MeSH, topics, accounts and settings, and that the stores agree."""
     from medsift.topics.transfer import check_topics  # slow to import, and `index` does without
 
     require_administrator(library)
-    problems, has_topics = check_topics(library), TopicsFile(library.path).path.exists()
+    problems = [*check_topics(library), *accounts_problems(library), *settings_problems(library)]
+    others = sum([TopicsFile(library.path).path.exists(), has_accounts(library)])
     if library.folder.records.is_dir():
         report = check_folder(library.folder, progress or NoProgress())
     else:
-        if not problems and not has_topics:
+        if not problems and not others:
             library.require_records()
         report = CheckReport(ok=True)
-    report.files += has_topics
-    if problems:
-        restore = (
-            f"Topics cannot be rebuilt. Stop medsift, and copy the newest backup over "
-            f"{TopicsFile(library.path).path}. Nightly backups are in {backup_folder(library)}."
-        )
-        report.ok, report.advice = False, f"{report.advice} {restore}".strip()
-        report.problems += problems
+    report.files += others
+    report.problems += problems
+    report.ok = not report.problems
     return report
 
 

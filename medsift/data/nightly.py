@@ -10,7 +10,7 @@ from pathlib import Path
 from indexer.errors import BusyError, UserError
 from indexer.snapshot.sources import SourceKind
 from medsift.accounts import require_administrator
-from medsift.data.backups import back_up_and_thin, nightly_backups
+from medsift.data.backups import back_up_and_thin, stored_backups
 from medsift.data.jobs import start_update
 from medsift.data.requests import NightlyRequest, UpdateRequest
 from medsift.data.settings import NightlyOutcome, backup_folder, read_settings, remember
@@ -55,7 +55,7 @@ def nightly(library: Library, request: NightlyRequest, *, backups: str | Path | 
         back_up=settings.nightly_backup,
         hour=settings.hour,
         backup_folder=str(backup_folder(library)),
-        backups=len(nightly_backups(library)),
+        backups=sum(each.is_nightly for each in stored_backups(library)),
         last_update=settings.last_update,
         last_backup=settings.last_backup,
     )

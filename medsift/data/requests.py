@@ -44,6 +44,9 @@ class UpdateRequest(Request):
         default=None, description="Keep only the records that match this query, or `all`. Remembered."
     )
     allow_gaps: bool = Field(default=False, description="Go on although a daily update file is missing.")
+    allow_fewer: bool = Field(
+        default=False, description="Let a new scope or baseline replace the records with under half as many."
+    )
 
 
 class FetchRequest(Request):
@@ -92,6 +95,13 @@ class NightlyRequest(Request):
     back_up: bool | None = Field(default=None, description="Back up the topics each night.")
     hour: int | None = Field(
         default=None, ge=0, le=23, description="The hour to start, by the server's clock."
+    )
+
+
+class RestoreRequest(Request):
+    backup: Path | None = Field(default=None, kw_only=False, description="The backup's file.")
+    from_other_folder: bool = Field(
+        default=False, description="Replace the topics although the backup is of another data folder."
     )
 
 

@@ -22,7 +22,7 @@ class NightlyOutcome:
     message: str
 
 
-class Settings(msgspec.Struct, frozen=True):
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     latest: int | Literal["all"] | None = None  # None if never asked, as is the scope
     scope: str | None = None
     mirror: str | None = None
@@ -44,6 +44,14 @@ def read_settings(library: Library) -> Settings:
         raise DamagedError(
             f"{path} is damaged ({error}). Delete it, then choose again what to update and when."
         ) from None
+
+
+def settings_problems(library: Library) -> list[str]:
+    try:
+        read_settings(library)
+    except DamagedError as error:
+        return [str(error)]
+    return []
 
 
 def remember(library: Library, **changes: object) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexer.build.writer import ApplyReport, Writer
 from indexer.errors import DamagedError, UserError
-from indexer.mesh import loaded_files
+from indexer.mesh import loaded_files, vocabulary
 from indexer.nlm.archive import Archive, Listed
 from indexer.nlm.budget import Meter, size_text
 from indexer.nlm.catalogue import NlmListing, read_catalogue
@@ -28,6 +28,7 @@ from medsift.data.update_plan import (
     chosen_mirror,
     counted,
     describe_update,
+    far_fewer,
     opened_archive,
     part_built,
     wanted_of,
@@ -89,7 +90,8 @@ def update(
             ) from None
     if gap and not request.allow_gaps:
         raise UserError(
-            f"{gap} {counted(report.files, 'file')} applied. Try again later, or give --allow-gaps."
+            f"{gap} {counted(report.files, 'file')} applied. Try again later, or go past the gap with "
+            "--allow-gaps or the box on the Data page."
         )
     report.notices += [gap] if gap else []
     report.records, report.scope = library.snapshot().size, library.snapshot().scope
@@ -121,7 +123,7 @@ class _Run:
         self._writer = writer
         self._progress = progress
         self._wanted = wanted
-        self._given_mirror = mirror
+        self._given_mirror, self._before = mirror, read_settings(library)
         self._mirror = chosen_mirror(library, mirror)
         self._meter = Meter(progress, lambda: archive.trouble)
 
@@ -131,32 +133,44 @@ class _Run:
         self._downloads.mkdir(exist_ok=True)
         if self._wanted.scope:  # a scope is searched as any query is, so its headings must be known first
             self._update_mesh()
+        self._remember()
         gap = self._update_records(catalogue)
         if not self._wanted.scope:
             self._update_mesh()
         return gap
 
     def _begin(self, on_plan: Callable[[UpdatePlan], None]) -> NlmListing:
-        """Remember the request before anything can interrupt it, but not one that the disk cannot hold."""
-        library, before = self._library, read_settings(self._library)
-        remember(library, latest=self._wanted.latest or "all", scope=self._wanted.scope)
+        library = self._library
+        if not any(source.kind is SourceKind.BASELINE for source in library.snapshot().sources):
+            self._remember()  # or else a first run that failed would go on to all of PubMed
         catalogue = self._read_catalogue()
         if self._given_mirror:
             remember(library, mirror=self._mirror and self._archive.address)
-        if (begun := part_built(library, catalogue.year)) and begun.scope != self._wanted.scope:
+        begun = part_built(library, catalogue.year)
+        if begun and begun.header.scope != self._wanted.scope and self._wanted.is_scope_given:
             self._writer.abandon_edition()
         _ = self._writer.applied  # this sweeps up after a killed run, before the disk is measured
         plan = describe_update(library, catalogue, self._wanted)
         self.report.suggested_scope = plan.suggested_scope
         on_plan(plan)
         if not plan.fits:
-            remember(library, latest=before.latest, scope=before.scope)
+            self._forget()
             raise UserError(
                 f"The disk of {library.path} is too small: this needs {size_text(plan.disk_bytes)}, and "
                 f"{size_text(plan.free_bytes)} is free. "
                 "Free some space, or take less with --latest or --scope."
             )
         return catalogue
+
+    def _remember(self) -> None:
+        remember(self._library, latest=self._wanted.latest or "all", scope=self._wanted.scope)
+
+    def _forget(self) -> None:
+        """A request that is refused must not govern the next update."""
+        scope = (
+            self._library.snapshot().scope if self._before.scope == self._wanted.scope else self._before.scope
+        )
+        remember(self._library, latest=self._before.latest, scope=scope)
 
     def _update_records(self, catalogue: NlmListing) -> str:
         if changeover := self._changeover(catalogue):
@@ -188,6 +202,14 @@ class _Run:
         lack = baseline_lack(catalogue, self._writer.applied, changeover)
         if lack := lack or ("" if self._wanted.allow_gaps else plan.gap):
             raise UserError(f"{self._archive.address} lacks {lack}, so the present records stay in use.")
+        if (
+            warning := far_fewer(self._library.snapshot(), self._writer.size)
+        ) and not self._wanted.allow_fewer:
+            self._forget()
+            raise UserError(
+                f"{warning} The present ones stay in use. To replace them, ask for the same again with "
+                "--allow-fewer, or on the Data page with its box ticked. That needs no second download."
+            )
         self._progress.update(0, None, "Switching to the new records")
         self._writer.finish_edition()
         return plan
@@ -209,6 +231,8 @@ class _Run:
                 f"MeSH was not brought up to date, and will be tried again next time: {error}"
             )
         else:
+            if uses_mesh(self._wanted.scope) and not vocabulary(self._library.path).descriptors:
+                raise UserError(f"The scope needs MeSH. {no_mesh_files(self._mirror)}")
             self.report.mesh_files = loaded
             self.report.notices += [] if loaded or held else [no_mesh_files(self._mirror)]
 

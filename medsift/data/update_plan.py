@@ -14,7 +14,7 @@ from indexer.nlm.plan import Changeover, first_wanted, plan_changeover, plan_fil
 from indexer.progress import Cancelled
 from indexer.snapshot.snapshot import Snapshot
 from indexer.snapshot.sources import SourceKind
-from indexer.snapshot.state import Header, StateFile
+from indexer.snapshot.state import StateFile
 from medsift.accounts import require_administrator
 from medsift.data.coverage import coverage
 from medsift.data.requests import UpdateRequest
@@ -42,6 +42,8 @@ class UpdatePlan:
     seconds: int
     summary: str
     notices: list[str]
+    has_gap: bool
+    far_fewer: str  # a warning, if the finished new records wait for `allow_fewer`
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Wanted:
     latest: int | None  # None is all
     scope: str
     allow_gaps: bool
+    allow_fewer: bool
+    is_scope_given: bool
 
 
 @task(UpdateRequest)
@@ -67,7 +71,8 @@ def wanted_of(library: Library, request: UpdateRequest) -> Wanted:
     is_part = held.update_files and 0 < held.baseline_files < held.baseline_total
     latest = request.latest or settings.latest or (held.baseline_files if is_part else "all")
     scope = next(scope for scope in (request.scope, settings.scope, held.scope) if scope is not None)
-    return Wanted(None if latest == "all" else latest, scope, request.allow_gaps)
+    files = None if latest == "all" else latest
+    return Wanted(files, scope, request.allow_gaps, request.allow_fewer, request.scope is not None)
 
 
 def chosen_mirror(library: Library, mirror: str | Path | None = None) -> str | None:
@@ -93,9 +98,10 @@ def describe_update(library: Library, catalogue: NlmListing, wanted: Wanted) -> 
     current = library.snapshot()
     changeover = plan_changeover(catalogue, current, wanted.latest, wanted.scope)
     applied = list(current.sources)
+    begun = part_built(library, catalogue.year)
+    begun = begun if changeover and begun and begun.header.scope == wanted.scope else None
     if changeover:
-        begun = part_built(library, catalogue.year)
-        applied = list(begun.sources) if begun and begun.scope == wanted.scope else []
+        applied = list(begun.header.sources) if begun else []
     plan = plan_files(catalogue, applied, wanted.latest, wanted.allow_gaps, changeover)
     share = _kept_share(current, wanted.scope)
     held_share = 1 - (first_wanted(catalogue, wanted.latest) - 1) / max(catalogue.baseline)
@@ -133,7 +139,16 @@ def describe_update(library: Library, catalogue: NlmListing, wanted: Wanted) -> 
         seconds=cost.seconds,
         summary=summary,
         notices=notices,
+        has_gap=bool(plan.gap),
+        far_fewer=far_fewer(current, begun.row_count) if begun and not plan.files else "",
     )
+
+
+def far_fewer(current: Snapshot, records: int) -> str:
+    """A warning if so few new records should not replace the present ones unasked."""
+    if 2 * records >= current.size:
+        return ""
+    return f"The new records number only {records:,}, and would replace {current.size:,}."
 
 
 def counted(count: int, noun: str) -> str:
@@ -165,11 +180,11 @@ def _changeover_notices(
         yield "The scope changes, so every file is read again. The records of your topics are kept."
 
 
-def part_built(library: Library, year: int) -> Header | None:
+def part_built(library: Library, year: int) -> StateFile | None:
     """The new edition of this year that an interrupted run left."""
     edition = library.folder.editions().next
     for path in library.folder.state_files(edition)[-1:] if edition else []:
         with suppress(DamagedError):  # a writer may just have moved on
-            header = StateFile(library.folder, path).header
-            return header if header.label == str(year) else None
+            state = StateFile(library.folder, path)
+            return state if state.header.label == str(year) else None
     return None

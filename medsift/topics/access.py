@@ -13,8 +13,9 @@ from medsift.accounts import GUEST, ForbiddenError, account_names, is_administra
 from medsift.library import Library
 from medsift.topics.requests import Repeatable
 from medsift.topics.store import history, own_records, settling
-from medsift.topics.store.catalogue import Catalogue, Topic, TopicKey
+from medsift.topics.store.catalogue import Catalogue, TopicKey
 from medsift.topics.store.database import Database, TopicsFile, now
+from medsift.topics.store.topic import Topic
 from medsift.topics.store.user_text import one_line
 from medsift.topics.store.view import View
 

@@ -11,8 +11,8 @@ from medsift.topics.access import reading_topic
 from medsift.topics.judging import with_titles
 from medsift.topics.requests import ConflictsRequest
 from medsift.topics.store import judgements
-from medsift.topics.store.catalogue import Stage
 from medsift.topics.store.judgements import Judgement
+from medsift.topics.store.topic import Stage
 
 
 @dataclass(kw_only=True)

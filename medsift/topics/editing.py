@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from indexer.errors import UserError
 from medsift.topics.store import history, judgements, receipts, settling
-from medsift.topics.store.catalogue import Stage
 from medsift.topics.store.history import Change, Entry
 from medsift.topics.store.judgements import Counts, Judgement
+from medsift.topics.store.topic import Stage
 from medsift.topics.store.user_text import MAX_PHRASES, clean_note
 from medsift.topics.store.view import View
 

@@ -13,9 +13,9 @@ from medsift.topics.records import read_records
 from medsift.topics.requests import ExportTopicRequest
 from medsift.topics.scope import united
 from medsift.topics.store import judgements, sources
-from medsift.topics.store.catalogue import Stage
 from medsift.topics.store.database import batches
 from medsift.topics.store.judgements import Judgement, Vote
+from medsift.topics.store.topic import Stage
 
 
 @task(ExportTopicRequest)

@@ -8,7 +8,7 @@ from indexer.query.edit import literal
 from indexer.query.tree import joined
 from indexer.search.highlight import Highlighter
 from indexer.text import patterns
-from medsift.topics.store.catalogue import TopicSettings
+from medsift.topics.store.topic import TopicSettings
 
 
 class OwnWords:

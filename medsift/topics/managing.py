@@ -17,10 +17,10 @@ from medsift.topics.requests import (
     RenameTopicRequest,
     TopicRequest,
 )
-from medsift.topics.store import history, judgements, receipts, sources
-from medsift.topics.store.catalogue import Topic
-from medsift.topics.store.database import TopicsFile
+from medsift.topics.store import history, judgements, receipts, settling, sources
+from medsift.topics.store.database import RESTORE, TopicsFile
 from medsift.topics.store.judgements import Counts
+from medsift.topics.store.topic import Topic, stored_topics
 from medsift.topics.store.view import View
 
 
@@ -34,6 +34,7 @@ class TopicView(Topic):
 @dataclass(kw_only=True)
 class TopicList:
     topics: list[TopicView]
+    notices: list[str]
 
 
 @task(ListTopicsRequest)
@@ -41,8 +42,17 @@ def list_topics(library: Library, request: ListTopicsRequest) -> TopicList:
     """List the topics in use, or else the archived ones."""
     with TopicsFile(library.path).reading() as db:
         catalogue, judge = access.catalogue_of(library, db), access.judge_name(library, request.by)
-        listed = (topic for topic in catalogue.named() if topic.archived == request.archived)
-        return TopicList(topics=[overview(View(catalogue, topic, judge)) for topic in listed])
+        views = [
+            View(catalogue, each, judge) for each in catalogue.named() if each.archived == request.archived
+        ]
+        listed = {view.id: None if settling.is_unsettled(view) else overview(view) for view in views}
+        damaged = len(stored_topics(db)[1])
+    # Opening a topic finishes any work on it that was cut short.
+    topics = [found or get_topic(library, number, by=request.by) for number, found in listed.items()]
+    notice = (
+        f"{damaged} of the topics here {'is' if damaged == 1 else 'are'} damaged, and not listed. {RESTORE}"
+    )
+    return TopicList(topics=topics, notices=[notice] * bool(damaged))
 
 
 @task(TopicRequest)

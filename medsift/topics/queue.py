@@ -25,8 +25,8 @@ from medsift.topics.requests import QueueRequest
 from medsift.topics.scope import NO_IDS, Holdings, count_among, united
 from medsift.topics.settings import ranking_options
 from medsift.topics.store import dismissals, judgements, own_records, samples
-from medsift.topics.store.catalogue import Topic
 from medsift.topics.store.judgements import Judged
+from medsift.topics.store.topic import Topic
 from ranker.ranking import rank as ranker
 from ranker.ranking.rank import Ranking, RankOptions
 

@@ -19,8 +19,9 @@ from medsift.topics.records import identity, records_of
 from medsift.topics.requests import ExportQueueRequest, MarkReadRequest, NewRequest, Queue, QueueRequest
 from medsift.topics.scope import NO_IDS, united
 from medsift.topics.store import dismissals
-from medsift.topics.store.catalogue import Stage, TopicKey
+from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.database import batches
+from medsift.topics.store.topic import Stage
 from ranker.ranking.keywords import Keyword, keywords
 
 MAX_LISTED = 100_000  # whole records in one answer; an export has no limit

@@ -9,8 +9,9 @@ from indexer.pmids import pmid_array
 from medsift.references.reference import Label
 from medsift.references.resolution import Resolution
 from medsift.tasks import Count, Limit, Request
-from medsift.topics.store.catalogue import TRAY, Blind, Stage, TopicKey
+from medsift.topics.store.catalogue import TRAY, TopicKey
 from medsift.topics.store.judgements import AnyLabel
+from medsift.topics.store.topic import Blind, Stage
 from medsift.topics.store.user_text import phrases
 
 DEFAULT_LISTED = 25

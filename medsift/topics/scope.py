@@ -14,8 +14,9 @@ from indexer.search.compile import compile_query
 from indexer.snapshot.snapshot import Snapshot
 from medsift.topics.settings import ranking_options
 from medsift.topics.store import merges, sources
-from medsift.topics.store.catalogue import Topic
+from medsift.topics.store.database import to_json
 from medsift.topics.store.merges import Merged
+from medsift.topics.store.topic import Topic
 from medsift.topics.store.view import View
 from ranker.ranking.rank import dated_records
 
@@ -41,7 +42,7 @@ def holdings_of(snapshot: Snapshot, view: View) -> Holdings:
         "topic holdings",
         view.id,
         merges.grouping(view),
-        tuple(each.change for each in sources.every(view)),
+        to_json(sources.every(view)),  # after a restore, other changes may have the same numbers
     )
     return snapshot.cached(
         key, lambda: Holdings(sources.members(view), merges.merged(view), sources.is_review(view))

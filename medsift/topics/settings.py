@@ -14,7 +14,7 @@ from medsift.topics.highlights import OwnWords
 from medsift.topics.managing import TopicView, overview
 from medsift.topics.requests import SettingsRequest, TopicRequest
 from medsift.topics.store import history, judgements, settling
-from medsift.topics.store.catalogue import Blind, Topic, TopicSettings
+from medsift.topics.store.topic import Blind, Topic, TopicSettings
 from medsift.topics.store.user_text import clean_note, phrases
 from medsift.topics.store.view import View
 from ranker.ranking.rank import RankOptions

@@ -1,27 +1,20 @@
-"""A whole topic as one file or as a copy, and the topics file's backup and check."""
+"""A whole topic as one file or as a copy, and the topics file's check."""
 
-import tempfile
-from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from indexer.errors import UserError
-from medsift.accounts import require_administrator
 from medsift.library import Library
 from medsift.references.export import Download, file_stem
 from medsift.tasks import task
 from medsift.topics import access, merging
 from medsift.topics.access import reading_topic
 from medsift.topics.managing import TopicView, overview
-from medsift.topics.requests import BackupRequest, CopyTopicRequest, Repeatable, TopicRequest, UnpackRequest
+from medsift.topics.requests import CopyTopicRequest, Repeatable, TopicRequest, UnpackRequest
 from medsift.topics.settings import checked_settings
 from medsift.topics.store import bundle, own_records, receipts, settling
 from medsift.topics.store.bundle import Bundle
-from medsift.topics.store.catalogue import Catalogue, Topic
 from medsift.topics.store.database import TopicsFile, now
+from medsift.topics.store.topic import Topic
 from medsift.topics.store.view import View
-
-_CHUNK_BYTES = 1 << 20
 
 
 @task(TopicRequest)
@@ -60,36 +53,6 @@ def copy_topic(library: Library, request: CopyTopicRequest) -> TopicView:
     if view.topic.members and not topic.owner:  # a copy with no members would be open to others
         topic.owner, topic.members = view.topic.owner, view.topic.members
     return _install(library, request, topic, whole, f"{whole.name} copy")
-
-
-@task(BackupRequest)
-def back_up_topics(library: Library, request: BackupRequest) -> Path:
-    """Copy the topics file, safely even while it is written. A folder gets a file named after the time."""
-    require_administrator(library)
-    path = (request.target or Path()).expanduser()
-    if path.is_dir():
-        path /= f"medsift-topics-{now().replace(':', '')}.sqlite"
-    TopicsFile(library.path).backup(path)
-    return path
-
-
-def download_backup(library: Library) -> Download:
-    """For someone who cannot read the data folder, and who may be a screener."""
-    require_administrator(library)
-    with TopicsFile(library.path).reading() as db:
-        if any(topic.settings.blind != "none" for topic in Catalogue(db).named()):
-            raise UserError(
-                "A backup would show the votes in a blind topic. "
-                "Unblind it, or run `medsift topic backup` on the server."
-            )
-    folder = tempfile.TemporaryDirectory()
-    path = back_up_topics(library, Path(folder.name))
-
-    def chunks() -> Iterator[bytes]:
-        with folder, path.open("rb") as file:
-            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
-
-    return Download(filename=path.name, media_type="application/vnd.sqlite3", chunks=chunks())
 
 
 def check_topics(library: Library) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from indexer.errors import NotFoundError, UserError
-from medsift.accounts import GUEST, is_administrator, keys, require_administrator
+from medsift.accounts import GUEST, is_administrator, keys, passwords
 from medsift.accounts.passwords import check_password_rules, set_password
 from medsift.accounts.people import add_account, close_account, list_accounts
 from medsift.library import Library
@@ -75,8 +75,7 @@ def add_person(
 
 @router.post("/people/invite")
 def invite(request: Request, library: CurrentLibrary, name: Text = "") -> Response:
-    require_administrator(library)
-    path = url(INVITATION_PATH, key=keys.issue_key(library, name, "invitation"))
+    path = url(INVITATION_PATH, key=passwords.invite(library, name))
     return _page(request, library, invited=name, invitation=str(request.base_url).rstrip("/") + path)
 
 

@@ -5,14 +5,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from indexer.build.rebuild import needs_rebuild
-from indexer.errors import DamagedError, RebuildNeededError
+from indexer.errors import DamagedError, NotFoundError, RebuildNeededError
 from indexer.nlm.budget import duration_text, size_text
-from medsift.accounts import is_administrator
+from medsift.accounts import is_administrator, require_administrator
 from medsift.data import jobs
+from medsift.data.backups import stored_backups
 from medsift.data.coverage import coverage
 from medsift.data.mesh import mesh_status
 from medsift.data.nightly import follows_nlm, nightly
 from medsift.data.requests import FetchRequest, NightlyRequest, UpdateRequest
+from medsift.data.restoring import restore
 from medsift.data.update_plan import plan_update, wanted_of
 from medsift.library import Library
 from web.common import CurrentLibrary, redirect, render
@@ -27,7 +29,7 @@ router = APIRouter()
 def data_page(request: Request, library: CurrentLibrary) -> Response:
     context: dict[str, Any] = _holdings(library) | {"job": jobs.latest_job(library), "offers": offers}
     held = context["coverage"]
-    is_first_run = not context["damage"] and not held.records and not held.year
+    is_first_run = not context["damage"] and not (held.records or held.year or context["backups"])
     return render(
         request, "data/start.html" if is_first_run else "data/page.html", folder=library.path, **context
     )
@@ -136,6 +138,16 @@ def change_nightly(request: Request, library: CurrentLibrary, form: WholeForm) -
     return render(request, "data/nightly.html", is_saved=True, **_holdings(library))
 
 
+@router.post("/data/restore")
+def restore_backup(request: Request, library: CurrentLibrary, name: Annotated[str, Form()]) -> Response:
+    """Only one that the page lists, so that no caller can name a file of the server."""
+    require_administrator(library)
+    path = next((each.path for each in stored_backups(library) if each.path.name == name), None)
+    if not path:
+        raise NotFoundError("That backup is no longer there. Reload the page.")
+    return render(request, "data/restored.html", answer=restore(library, path))
+
+
 @router.get("/data/results/{job_id}")
 def result(request: Request, library: CurrentLibrary, job_id: str) -> Response:
     kind, report = jobs.job_report(library, job_id)
@@ -152,6 +164,7 @@ def _holdings(library: Library) -> dict[str, Any]:
         "follows_nlm": lambda: follows_nlm(library),
         "mesh": lambda: mesh_status(library),
         "nightly": lambda: nightly(library),
+        "backups": lambda: stored_backups(library),
         "needs_rebuild": lambda: needs_rebuild(library.folder),
     }
     context: dict[str, Any] = {"damage": "", "may_change": is_administrator(library)}

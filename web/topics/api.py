@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Path, Query, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import Field, create_model
 
+from medsift.data.backups import download_backup
 from medsift.library import Library
 from medsift.references.export import Download
 from medsift.references.resolve import resolve
@@ -112,7 +113,7 @@ def unpack_topic(
 @router.get("/api/topics-backup")
 def back_up_topics(library: CurrentLibrary) -> StreamingResponse:
     """Give an administrator a consistent copy of the SQLite file that holds all topics."""
-    return streamed(transfer.download_backup(library))
+    return streamed(download_backup(library))
 
 
 _serve("GET", "", managing.list_topics)

@@ -17,7 +17,7 @@ from medsift.topics.highlights import OwnWords
 from medsift.topics.judging import judgements_of, tags_on_offer
 from medsift.topics.managing import TopicView, get_topic
 from medsift.topics.records import details_of
-from medsift.topics.store.catalogue import Stage
+from medsift.topics.store.topic import Stage
 from medsift.topics.store.user_text import MAX_NAME_LENGTH
 from web.common import CurrentLibrary, render
 from web.marks import marked

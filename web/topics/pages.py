@@ -12,7 +12,8 @@ from medsift.accounts import is_administrator
 from medsift.topics import alerts, conflicts, duplicates, managing, settings, transfer, tray, undoing
 from medsift.topics.access import judge_name
 from medsift.topics.news import new_pmids, prepare_line
-from medsift.topics.store.catalogue import TRAY, Stage
+from medsift.topics.store.catalogue import TRAY
+from medsift.topics.store.topic import Stage
 from web.common import CurrentLibrary, redirect, render, url
 from web.topics.common import (
     JUDGE_COOKIE,
@@ -43,7 +44,7 @@ def topics_page(request: Request, library: CurrentLibrary, judge: Judge, left: i
     return render(
         request,
         "topics/index.html",
-        topics=managing.list_topics(library, by=judge).topics,
+        **vars(managing.list_topics(library, by=judge)),
         archived=managing.list_topics(library, archived=True, by=judge).topics,
         tray=managing.get_topic(library, TRAY),
         left=left,

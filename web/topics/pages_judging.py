@@ -16,7 +16,7 @@ from medsift.topics.news import new_pmids
 from medsift.topics.reading import ReadingList
 from medsift.topics.records import details_of
 from medsift.topics.requests import Queue
-from medsift.topics.store.catalogue import Stage
+from medsift.topics.store.topic import Stage
 from web.common import feed_url, redirect
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, announced, page_count, pmids_in
 from web.topics.navigation import runs_as_review

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from medsift.accounts import account_names
 from medsift.topics import conflicts, managing, reading, settings
-from medsift.topics.store.catalogue import Blind, Stage
+from medsift.topics.store.topic import Blind, Stage
 from web.common import redirect, url
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, page_count
 

@@ -10,6 +10,7 @@ from indexer.errors import UserError
 from medsift.cli.common import Format, OutputFormat, emit, say
 from medsift.cli.topics import judging, reviewing, sources
 from medsift.cli.topics.options import TEXT, Output, counts_line, deliver, topic_command
+from medsift.data.backups import back_up_topics
 from medsift.files import read_file
 from medsift.library import Library
 from medsift.references.export import format_of
@@ -32,7 +33,7 @@ from medsift.topics.requests import (
     UnpackOptions,
 )
 from medsift.topics.store.bundle import MAX_UNPACKED_BYTES
-from medsift.topics.store.catalogue import TopicSettings
+from medsift.topics.store.topic import TopicSettings
 
 commands = typer.Typer(no_args_is_help=True, help="Keep topics: judge, see what is new, import and export.")
 for group in (judging, sources, reviewing):
@@ -45,7 +46,9 @@ app.add_typer(commands, name="topic")
 def list_command(library: Library, request: ListTopicsRequest, output: Format = TEXT) -> None:
     """List the topics."""
     answer = managing.list_topics.run(library, request)
-    if not answer.topics and not request.archived:
+    for notice in answer.notices:
+        say(notice)
+    if not answer.topics and not answer.notices and not request.archived:
         say("There are no topics yet. Start one with `medsift topic create NAME`.")
     emit(answer, output, lambda: (f"{t.id:>3}  {t.name}: {counts_line(t.counts)}" for t in answer.topics))
 
@@ -147,7 +150,7 @@ def unpack_command(
 @topic_command(commands, "backup", "target")
 def backup_command(library: Library, request: BackupRequest, output: Format = TEXT) -> None:
     """Write a consistent copy of all topics, even while the server runs."""
-    path = transfer.back_up_topics.run(library, request)
+    path = back_up_topics.run(library, request)
     emit({"path": str(path)}, output, lambda: [str(path)])
 
 

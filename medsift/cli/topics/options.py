@@ -13,8 +13,8 @@ from medsift.cli.requests import command
 from medsift.files import save
 from medsift.references.export import Download
 from medsift.topics.editing import Saved
-from medsift.topics.store.catalogue import Stage
 from medsift.topics.store.judgements import Counts
+from medsift.topics.store.topic import Stage
 
 TEXT = OutputFormat.TEXT
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]

@@ -14,7 +14,6 @@ import msgspec
 from indexer.errors import BadFileError, UserError
 from indexer.records.record import MAX_PMID, is_local
 from medsift.topics.store import dismissals, format_1, history, merges, own_records, runs, samples, titles
-from medsift.topics.store.catalogue import TopicSettings
 from medsift.topics.store.database import BATCH
 from medsift.topics.store.dismissals import DismissedKind
 from medsift.topics.store.history import Change, Entry, RecordId
@@ -23,6 +22,7 @@ from medsift.topics.store.merges import Likeness
 from medsift.topics.store.own_records import OwnRecord
 from medsift.topics.store.runs import Run
 from medsift.topics.store.samples import Sample
+from medsift.topics.store.topic import TopicSettings
 from medsift.topics.store.view import View
 
 FORMAT = 2

@@ -1,54 +1,17 @@
 """Topics with their settings and members. A tray is a topic that is always there, and has no name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import Literal
 
-import msgspec
-
-from indexer.errors import NotFoundError, UserError
-from medsift.topics.store.database import Database, to_json
+from indexer.errors import DamagedError, NotFoundError, UserError
+from medsift.topics.store.database import RESTORE, Database, to_json
+from medsift.topics.store.topic import TRAY_ID, Topic, stored_topics
 from medsift.topics.store.user_text import one_line
 
 TRAY = "tray"
-TRAY_ID = 0  # of the tray that is used without an account
 
 TopicKey = str | int  # a name in any case, or a number
-Stage = Literal["abstract", "full_text"]
-Blind = Literal["abstract", "full_text", "none"]
-
-
-@dataclass(kw_only=True)
-class TopicSettings:
-    query: str = ""  # rankings stay within its hits
-    model: str = "default"
-    from_date: str = ""
-    to_date: str = ""
-    highlight_for: list[str] = field(default_factory=list)
-    highlight_against: list[str] = field(default_factory=list)
-    tags: list[str] = field(default_factory=list)  # offered while judging
-    criteria: str = ""
-    reasons: list[str] = field(default_factory=list)  # for exclusion, offered while judging
-    stages: Literal[1, 2] = 1
-    screeners: Literal[1, 2] = 1  # judgements that each record needs
-    blind: Blind = "none"  # from this stage on, a screener sees no other's work
-
-
-@dataclass(kw_only=True)
-class Topic:
-    id: int = 0
-    name: str
-    created_at: str = ""
-    archived: bool = False
-    settings: TopicSettings = field(default_factory=TopicSettings)
-    read_up_to: int = 0  # the arrival stamp up to which the user has seen what is new
-    owner: str | None = None
-    members: list[str] = field(default_factory=list)  # accounts, the owner's among them
-
-    @property
-    def is_tray(self) -> bool:
-        return self.id <= TRAY_ID
 
 
 @dataclass(frozen=True)
@@ -64,11 +27,12 @@ class Catalogue:
         tray = Topic(id=_tray_id(self.account), name=TRAY)
         if name.casefold() in (TRAY, str(TRAY_ID), str(tray.id)):
             return tray
-        if name.isdecimal():
-            found = self._select("CAST(id AS TEXT) = ?", name)
-        else:
-            found = [topic for topic in self.named() if topic.name.casefold() == name.casefold()]
+        number = name if name.isdecimal() else None
+        sound, damaged = stored_topics(self.db, number)
+        found = [t for t in sound if (number or t.name.casefold() == name.casefold()) and self.may_see(t)]
         if not found:
+            if any(number or each.casefold() == name.casefold() for each in damaged.values()):
+                raise DamagedError(f'The settings of the topic "{name}" are damaged. {RESTORE}')
             raise NotFoundError(f'There is no topic "{name}".')
         if len(found) > 1:
             numbers = " or ".join(str(topic.id) for topic in found)
@@ -76,7 +40,13 @@ class Catalogue:
         return found[0]
 
     def named(self) -> list[Topic]:
-        return sorted(self._select("1"), key=lambda topic: topic.name.casefold())
+        return sorted(
+            filter(self.may_see, stored_topics(self.db)[0]), key=lambda topic: topic.name.casefold()
+        )
+
+    def others_have_trays(self) -> bool:
+        query = f"SELECT 1 FROM topics WHERE id < {TRAY_ID} AND id != ?"
+        return bool(self.db.value(query, (_tray_id(self.account),)))
 
     def create(self, topic: Topic) -> Topic:
         return self.update(self.reserve(topic))
@@ -120,15 +90,6 @@ class Catalogue:
                     f'The name "{other.name}" is taken{" by an archived topic" * other.archived}.'
                 )
         return name
-
-    def _select(self, condition: str, *values: object) -> list[Topic]:
-        rows = self.db.execute(
-            "SELECT json_object('id', id, 'name', name, 'created_at', created_at, 'archived', archived, "
-            "'settings', json(settings), 'read_up_to', read_up_to, 'owner', owner, 'members', json(members)) "
-            f"FROM topics WHERE id > {TRAY_ID} AND name != '' AND {condition}",
-            values,
-        ).fetchall()
-        return list(filter(self.may_see, (msgspec.json.decode(t, type=Topic, strict=False) for (t,) in rows)))
 
 
 def make_room(db: Database, topic: Topic) -> None:

@@ -23,10 +23,12 @@ from indexer.errors import BusyError, DamagedError, UserError
 from indexer.pmids import Pmids
 from indexer.text import fold
 from indexer.turns import never_paused_while
+from medsift.topics.store import soundness
 from medsift.topics.store.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "topics.sqlite"
 LOCK_FOLDER = "topic-locks"
+RESTORE = "Put a backup back on the Data page, or with `medsift restore`, which lists them."
 LOCK_WAIT_SECONDS = 15.0
 BATCH = 2_000  # rows that a long job reads or writes before it lets others in
 _PAUSE_SECONDS = 0.01  # writers in other processes poll for their turn
@@ -102,7 +104,7 @@ class TopicsFile:
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """One consistent view. Keep it short: a writer waits for it. A missing file is not created."""
-        with self._failing_as("Could not read"), self._open(self.path if self.path.exists() else None) as db:
+        with self._failing_as("Could not read"), self._open(self.path if self._exists() else None) as db:
             db.execute("BEGIN")
             yield db
 
@@ -116,7 +118,7 @@ class TopicsFile:
     def stepping(self) -> Iterator[Database]:
         """With no transaction open, for a long job that writes in steps."""
         with self._failing_as("Not saved: could not write"):
-            if not self.path.exists():
+            if not self._exists():
                 self._create()
             with self._open(self.path) as db:
                 yield db
@@ -125,34 +127,65 @@ class TopicsFile:
         """For one long job at a time in each topic. It ends with its process."""
         return FileLock(self.path.parent / LOCK_FOLDER / str(name))
 
+    @property
+    def was_made(self) -> bool:
+        """Its locks' folder is made just after it, and so outlasts its loss."""
+        return self.path.exists() or (self.path.parent / LOCK_FOLDER).exists()
+
+    def require_file(self) -> None:
+        if not self._exists():  # an empty backup of a mistyped folder would pass for a real one
+            raise UserError(f"There are no topics in {self.path.parent} to back up.")
+
     def problems(self) -> list[str]:
-        """What is wrong with the file, having read all of it."""
-        if not self.path.exists() and (self.path.parent / LOCK_FOLDER).exists():
-            return [f"{self.path} is missing, though there were topics here. Restore it from a backup."]
+        """What is wrong with the file, having read all of it. Each says what to do."""
         try:
-            with self.reading() as db:
-                found = [text for (text,) in db.execute("PRAGMA integrity_check(1)") if text != "ok"]
-                found += [f"a row of {row[0]} is astray" for row in db.execute("PRAGMA foreign_key_check")]
+            if self._exists():
+                with self.as_it_is("Could not read") as db:
+                    self.require_sound(db)
         except UserError as error:
             return [str(error)]
-        return [
-            f"{self.path} is damaged: {' '.join(t.split())}. Restore it from a backup." for t in found[:1]
-        ]
+        return []
 
-    def backup(self, target: Path) -> None:
-        """Write a consistent copy, whatever else is writing. An existing file is never replaced."""
-        if target.exists():
-            raise UserError(f"{target} already exists. Choose another name.")
-        if not self.path.exists():  # an empty backup of a mistyped folder would pass for a real one
-            raise UserError(f"There are no topics in {self.path.parent} to back up.")
-        with self._failing_as(f"Could not write {target} from"), self._open(self.path) as db:
-            _copy(db, target)
+    def require_sound(self, db: sqlite3.Connection) -> None:
+        """Takes the file, or a copy of it."""
+        for fault in soundness.faults(db)[:1]:
+            raise DamagedError(f"{self.path} is damaged: {fault}. {RESTORE}")
+
+    @contextmanager
+    def as_it_is(self, failure: str) -> Iterator[sqlite3.Connection]:
+        """With no migration, which would need room on the disk."""
+        with self._failing_as(failure), closing(sqlite3.connect(self.path, LOCK_WAIT_SECONDS)) as db:
+            self._format(db)
+            yield db
+
+    def replace_with(self, source: sqlite3.Connection) -> None:
+        with self._failing_as("Not restored: could not write"):
+            if self.path.exists():
+                with closing(sqlite3.connect(self.path, LOCK_WAIT_SECONDS)) as db:
+                    source.backup(db)
+            else:
+                self._begin_as(source)
+
+    def _exists(self) -> bool:
+        """Raises DamagedError if it has gone, lest a fresh start pass for the user's topics."""
+        was_made, exists = self.was_made, self.path.exists()  # in this order, since another may be making it
+        if was_made and not exists:
+            raise DamagedError(
+                f"{self.path} is missing, though there were topics here. {RESTORE} "
+                f"To start with no topics, remove the folder {self.path.parent / LOCK_FOLDER}."
+            )
+        return exists
 
     def _create(self) -> None:
         """The file appears with its tables, so that an empty one is known to be damaged."""
-        with self.lock("new"), self._open(None) as db:
+        with FileLock(self.path.with_suffix(".lock")), self._open(None) as db:
             if not self.path.exists():
-                _copy(db, self.path)
+                self.path.with_name(f"{FILE_NAME}-journal").unlink(missing_ok=True)
+                self._begin_as(db)
+
+    def _begin_as(self, source: sqlite3.Connection) -> None:
+        _copy(source, self.path)
+        (self.path.parent / LOCK_FOLDER).mkdir(exist_ok=True)
 
     @contextmanager
     def _open(self, path: Path | None) -> Iterator[Database]:
@@ -170,17 +203,15 @@ class TopicsFile:
             with never_paused_while(lambda: db.in_transaction):  # or every judgement would wait too
                 yield db
 
-    def _format(self, db: Database) -> int:
+    def _format(self, db: sqlite3.Connection) -> int:
         ((application, found, page_size, tables),) = db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version, pragma_page_size"
         )
         if not tables or self.path.stat().st_size % page_size:
-            raise DamagedError(
-                f"{self.path} is empty or cut short. Restore it from a backup, or remove it to start afresh."
-            )
+            raise DamagedError(f"{self.path} is empty or cut short. {RESTORE}")
         if application != APPLICATION_ID:
-            raise DamagedError(f"{self.path} is not a medsift topics file. Move it away or restore a backup.")
+            raise DamagedError(f"{self.path} is not a medsift topics file. {RESTORE}")
         if found > len(self._migrations):
             raise UserError(
                 f"{self.path} has format {found}, from a newer medsift; this one reads up to format "
@@ -212,7 +243,7 @@ class TopicsFile:
             kind = BusyError if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else StorageError
             raise kind(f"{failure} {self.path}: {error}.") from error
         except sqlite3.DatabaseError as error:
-            raise DamagedError(f"{failure} {self.path}: {error}. Restore it from a backup.") from error
+            raise DamagedError(f"{failure} {self.path}: {error}. {RESTORE}") from error
         except OSError as error:
             raise StorageError(f"{failure} {self.path}: {error.strerror}.") from error
 

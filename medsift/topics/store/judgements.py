@@ -12,8 +12,8 @@ from indexer.records.record import is_local
 from indexer.text import fold
 from medsift.references.reference import Label
 from medsift.topics.store import merges, titles
-from medsift.topics.store.catalogue import Stage
 from medsift.topics.store.database import Database, batches, to_json
+from medsift.topics.store.topic import Stage
 from medsift.topics.store.view import DECIDED, HIDDEN_ENTRY, SHOWN_ROWS, View
 
 LABELS: tuple[Label, ...] = get_args(Label)

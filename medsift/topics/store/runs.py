@@ -7,10 +7,10 @@ import msgspec
 
 from indexer.errors import NotFoundError
 from medsift.topics.store import catalogue
-from medsift.topics.store.catalogue import TopicSettings
 from medsift.topics.store.database import to_json
 from medsift.topics.store.history import RecordId
 from medsift.topics.store.judgements import Counts
+from medsift.topics.store.topic import TopicSettings
 from medsift.topics.store.view import View
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from indexer.errors import UserError
-from medsift.topics.store.catalogue import Catalogue, Topic
+from medsift.topics.store.catalogue import Catalogue
 from medsift.topics.store.database import Database, to_json
+from medsift.topics.store.topic import Topic
 
 # What an entry is about: a label at either stage, the note, a tag put on or taken off, or a text example.
 Aspect = Literal["abstract", "full_text", "note", "tag", "untag", "text"]

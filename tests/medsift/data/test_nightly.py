@@ -5,7 +5,7 @@ import pytest
 import medsift
 from medsift.cli.main import main
 from medsift.data import nightly as nightly_module
-from medsift.data.backups import back_up_and_thin, nightly_backups
+from medsift.data.backups import back_up_and_thin, stored_backups
 from medsift.data.nightly import do_due_work, nightly, start_nightly
 from medsift.jobs import jobs_of
 from medsift.library import Library
@@ -74,11 +74,11 @@ def test_a_failure_shows_after_a_restart_and_is_tried_again_in_an_hour(site, lib
 def test_a_backup_restores_the_topics_and_a_damaged_file_is_never_copied(library, now):
     do_due_work(library, now)
     do_due_work(library, now + HOUR)
-    [(_, backup)] = nightly_backups(library)
+    [backup] = [each.path for each in stored_backups(library)]
     (library.path / "topics.sqlite").write_bytes(b"")
     do_due_work(library, now + DAY)
     assert (nightly(library).backups, nightly(library).last_backup.state) == (1, "failed")
-    (library.path / "topics.sqlite").write_bytes(backup.read_bytes())
+    medsift.restore(library, backup)
     assert medsift.judged_pmids(library, "Review").relevant.tolist() == [1]
 
 
@@ -89,7 +89,7 @@ def test_old_backups_are_thinned_and_other_files_are_left(library):
     for age in range(1, 500):
         (folder / f"nightly-topics-{last - age * DAY:%Y-%m-%dT%H%M%S}.sqlite").touch()
     back_up_and_thin(library, last)
-    ages = [(last - when).days for when, _ in reversed(nightly_backups(library))]
+    ages = [(last - each.made_at).days for each in reversed(stored_backups(library))]
     assert ages == [0, 1, 2, 3, 4, 5, 6, 9, 16, 23, 30, 61, 91, 122, 150, 181, 212, 242, 273, 303, 334]
     assert (folder / "mine.sqlite").exists()
 

@@ -14,8 +14,10 @@ import orjson
 import pytest
 
 from indexer.errors import BusyError, DamagedError, UserError
+from medsift.data.backups import back_up_topics
 from medsift.library import Library
 from medsift.topics.judging import judge, judged_pmids, list_judgements
+from medsift.topics.managing import create_topic, list_topics
 from medsift.topics.store import bundle, database, history
 from medsift.topics.store.catalogue import TRAY, Catalogue
 from medsift.topics.store.database import StorageError, TopicsFile
@@ -179,7 +181,7 @@ def test_writers_at_once_lose_nothing_and_backups_hold_whole_changes(tmp_path):
     def work(number):
         save(TopicsFile(tmp_path), range(number * 10 + 1, number * 10 + 11))
         (folder := tmp_path / str(number)).mkdir()
-        TopicsFile(tmp_path).backup(folder / database.FILE_NAME)
+        back_up_topics(Library(tmp_path), folder / database.FILE_NAME)
         return relevant(TopicsFile(folder))
 
     with ThreadPoolExecutor(6) as pool:
@@ -191,10 +193,10 @@ def test_writers_at_once_lose_nothing_and_backups_hold_whole_changes(tmp_path):
 
 def test_a_backup_is_never_of_nothing_and_replaces_nothing(tmp_path):
     with pytest.raises(UserError, match="no topics"):
-        TopicsFile(tmp_path).backup(tmp_path / "backup")
+        back_up_topics(Library(tmp_path), tmp_path / "backup")
     save(file := TopicsFile(tmp_path), [1])
     with pytest.raises(UserError, match="already exists"):
-        file.backup(file.path)
+        back_up_topics(Library(tmp_path), file.path)
 
 
 WRITER = """
@@ -244,3 +246,13 @@ def test_a_long_change_lets_others_judge_and_is_whole_or_absent_wherever_it_stop
     monkeypatch.undo()
     assert relevant(TopicsFile(tmp_path)) == (list(range(2, 19)) if last_step >= 8 else [])
     assert judged_pmids(Library(tmp_path)).irrelevant.tolist() == [1]
+
+
+def test_the_list_of_topics_finishes_an_undo_that_was_killed(tmp_path):
+    library = Library(tmp_path)
+    topic = create_topic(library, "Review").id
+    judge(library, topic, [1, 2, 3], "relevant")
+    with TopicsFile(tmp_path).writing() as db:  # the undo's first step
+        db.execute("UPDATE changes SET undone_at = made_at WHERE topic = ?", (topic,))
+        db.execute("UPDATE topics SET unsettled = 1 WHERE id = ?", (topic,))
+    assert list_topics(library).topics[0].counts.relevant == 0

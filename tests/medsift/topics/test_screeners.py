@@ -8,6 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from indexer.errors import NotFoundError, UserError
 from medsift.accounts import GUEST, ForbiddenError
 from medsift.accounts.people import add_account
+from medsift.data.backups import download_backup
 from medsift.references.resolve import resolve
 from medsift.topics import saved_runs, transfer
 from medsift.topics.alerts import check_upkeep
@@ -111,9 +112,9 @@ def test_nothing_that_a_blind_screener_sees_depends_on_the_others_votes(subjects
         with pytest.raises(UserError, match="Unblind"):
             judge(ben, REVIEW, [103], "relevant", **options)
     with pytest.raises(UserError, match="blind topic"):
-        transfer.download_backup(subjects.for_account("root"))
+        download_backup(subjects.for_account("root"))
     with pytest.raises(ForbiddenError):
-        transfer.download_backup(ben)
+        download_backup(ben)
     for refused in (lambda: undo(ben, REVIEW, hidden), lambda: saved_runs.get_run(ben, REVIEW, run)):
         with pytest.raises(NotFoundError):
             refused()

@@ -160,3 +160,12 @@ def test_an_invitation_is_made_and_used_once_in_the_browser(lab, open_page):
     expect(page.get_by_role("heading", name="People")).to_have_count(0)
     page.goto(link)
     expect(page.get_by_role("main")).to_contain_text(re.compile("has been used"))
+
+
+def test_a_reset_ends_every_old_way_in_at_once(lab):
+    set_password(lab, add_account(lab, "eva"), PASSWORD)
+    held = {kind: keys.issue_key(lab, "eva", kind) for kind in ("session", "token")}
+    feed = keys.feed_key(lab, "eva", "/feed")
+    assert client_for(lab, account="lead").post("/account/people/invite", data={"name": "eva"}).is_success
+    assert [keys.holder_of(lab, secret, kind) for kind, secret in held.items()] == [None, None]
+    assert not is_password(lab, "eva", PASSWORD) and not keys.feed_key_holder(lab, feed, "/feed")

@@ -10,6 +10,7 @@ from medsift.data.coverage import coverage
 from medsift.data.fetch import fetch
 from medsift.data.update import update
 from medsift.data.update_plan import plan_update
+from medsift.topics.judging import judge
 from tests.support.records import article
 from tests.support.updates import EVERYTHING, arrivals, numbers_downloaded, pmids
 
@@ -129,3 +130,12 @@ def test_an_out_of_date_mirror_is_refused(site, library, tmp_path):
     update(library)
     with pytest.raises(UserError, match="out of date"):
         update(library, mirror=stale)
+
+
+def test_a_judged_record_that_nlm_drops_stays_whole(site, library):
+    update(library)
+    judge(library, "tray", [21], "relevant")
+    before = library.snapshot().record(21)
+    next_year(site)
+    update(library)
+    assert library.snapshot().record(21) == before

@@ -7,6 +7,7 @@ from indexer.errors import UserError
 from medsift.cli.main import main
 from medsift.data.scope import scope_with_text_words
 from medsift.data.update_plan import plan_update
+from tests.support.browser import client_for
 from tests.support.mesh import write_descriptors
 from tests.support.nlm_server import ERROR_PAGE
 from tests.support.records import article
@@ -105,3 +106,41 @@ def test_a_scope_that_matches_nothing_says_so(site, library):
 def test_only_a_scope_that_needs_mesh_is_widened(library, tmp_path, scope, offer):
     medsift.load_mesh(library, [write_descriptors(tmp_path / "desc2026.xml")])
     assert scope_with_text_words(library, scope) == offer
+
+
+def test_a_scope_that_keeps_far_fewer_waits_for_agreement_and_is_not_remembered(site, library):
+    medsift.update(library)
+    with pytest.raises(UserError, match="only 0, and would replace 6"):
+        medsift.update(library, scope="astma[ti]")
+    site.add("updatefiles", "26n0004", [article(40, "Gout")])
+    assert (medsift.update(library).scope, len(pmids(library))) == ("", 7)
+    with pytest.raises(UserError, match="--allow-fewer"):
+        medsift.update(library, scope="asthma[ti]")
+    assert "only 3" in plan_update(library, scope="asthma[ti]").far_fewer
+    assert medsift.update(library, scope="asthma[ti]", allow_fewer=True).files == 0
+    assert (pmids(library), medsift.update(library).scope) == ([10, 20, 30], "asthma[ti]")
+
+
+def test_a_scope_of_headings_is_refused_and_forgotten_where_the_mirror_has_no_mesh(site, library):
+    shutil.rmtree(site.root / "mesh")
+    medsift.update(library)
+    with pytest.raises(UserError, match="The scope needs MeSH"):
+        medsift.update(library, scope="asthma[mh]")
+    assert (medsift.update(library).scope, len(pmids(library))) == ("", 6)
+
+
+def test_a_numbered_file_that_was_indexed_by_hand_stays_whatever_the_scope(site, library):
+    medsift.index(library, [site.root / "baseline/pubmed26n0001.xml.gz"])
+    medsift.update(library, scope="asthma[ti]")
+    assert pmids(library) == [10, 11, 20, 30]
+    medsift.update(library, scope="gout[ti]")
+    assert pmids(library) == [10, 11, 21, 31]
+
+
+def test_a_first_update_that_was_cut_short_says_so(site, library):
+    site.misbehave("baseline/pubmed26n0001.xml.gz", 404)
+    with pytest.raises(UserError):
+        medsift.update(library)
+    assert medsift.status(library).is_unfinished and "only a part" in client_for(library).get("/data").text
+    medsift.update(library)
+    assert not medsift.status(library).is_unfinished
