@@ -10,7 +10,7 @@ from pathlib import Path
 from indexer.durable import durable_file
 from indexer.errors import BadFileError, UserError
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 # Text that already has the guard gets another, so that `unguard` gives back exactly what was written.
 _NEEDS_GUARD = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")

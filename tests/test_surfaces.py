@@ -14,7 +14,15 @@ from tests.support.browser import client_for
 
 TASKS = {name: task for name in medsift.__all__ if hasattr(task := getattr(medsift, name), "request")}
 # These name files of the machine that runs them, or take a file's content, so each surface has its own form.
-WITH_FILES = {"index", "load_mesh", "back_up_topics", "resolve", "import_references", "unpack_topic"}
+WITH_FILES = {
+    "index",
+    "load_mesh",
+    "back_up_topics",
+    "restore",
+    "resolve",
+    "import_references",
+    "unpack_topic",
+}
 # A page's guards against a lost reply or a stale tab, and what a command takes in another way.
 NOT_TYPED = {"request_id", "based_on", "note_was", "skip", "history", "full_texts", "ranking"}
 # Tasks that a command does when given one of its options.

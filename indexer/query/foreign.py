@@ -152,7 +152,7 @@ _OTHERS = {
 }
 _OTHER_PATTERNS = {name: re.compile(sign, re.MULTILINE) for name, sign in _OTHERS.items()}
 _SURELY_OVID = re.compile(
-    rf"(?<=[\w)\"*$?:])[ \t]?\.(?:{'|'.join(CODES)})(?:,[a-z]{{2}})*(?:\.(?!\w)|{_TERM_ENDS})"
+    rf"(?<=[\w)\"*$?:])[ \t]?\.(?:{'|'.join(CODES)})(?:,[a-z]{{1,4}})*(?:\.(?!\w)|{_TERM_ENDS})"
     rf"|(?<=[\w\"])(?<!\band)/"
     rf"(?:{_TERM_ENDS}|\s+(?:\[|\(?[0-9][0-9,]*\)?\s*$)|[a-z]{{2}}(?:, ?[a-z]{{2}})+\b)"
     r"|(?<=\w)/[a-z]{2} \[(?-i:[A-Z][a-z])|\b(?:or|and)/[0-9]"

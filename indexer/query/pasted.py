@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from indexer.query.foreign import looks_like_search, outside_quotes
 from indexer.query.history_table import read_table
@@ -20,6 +21,7 @@ _LABEL = re.compile(
     r"(?:(?P<after>[.:)#]|\s[-=](?=\s)|=|\t)(?![0-9](?<!\t[0-9]))\s*|\s+|(?=[(\"])|$)(?:Add\t\s*)?"
 )
 _OPERATOR = re.compile(r"(AND|OR|NOT|adj[0-9]*)\b(?!/)|[|&)\[]", re.IGNORECASE)
+_LONE_OPERATOR = re.compile(r"\n[ \t]*(AND|NOT)[ \t\r]*\n")
 _OPEN_ENDED = re.compile(r"(?:(?<![\w,/-])(?:AND|OR|NOT|adj[0-9]*)|[|&(])\s*$", re.IGNORECASE)
 _COMBINES = re.compile(
     r"[(\s]*(?:#[0-9]|[0-9]{1,3}[\s)]+(?:and|or|not)\b|(?:and|or)/[0-9]|limit [0-9])", re.IGNORECASE
@@ -74,7 +76,7 @@ class Pasted:
 
     def __init__(self, text: str, history: Container[int], is_ovid: bool) -> None:
         text = _FENCE.sub(lambda fence: " " * len(fence[0]), text)
-        self.text, self._history = text, history
+        self.text, self._history, self._is_ovid = text, history, is_ovid
         self.notices: list[Notice] = []
         self.is_table = False
         if table := read_table(text):
@@ -84,7 +86,7 @@ class Pasted:
             self.text = without_surroundings(text, self.notices)
             if not (lines := self._labelled(self._rows())):
                 self.text = without_remarks(self.text, self.notices)
-                lines = self._counted_from_one(self._rows(), is_ovid)
+                lines = self._counted_from_one(self._rows())
             lines = self._without_counts(lines)
         self.numbered = bool(lines)
         if len(lines) > MAX_LINES:
@@ -200,12 +202,20 @@ class Pasted:
             return style != " " or 1 in numbers or any(number + 1 in numbers for number in numbers)
         if _OPENING.match(self.text, *lines[0].span):
             return True
-        return lines[0].number == 1 and style in ("#", ".", ")", "\t") and 1 not in self._history
+        number, span = lines[0].number, lines[0].span
+        if style == "#" and number in self._history:
+            if self._part(span).startswith("#"):
+                return False
+            problem = f"#{number} may be this line's own number, or search {number} of the history"
+            raise Mistake(problem, Span(0, span.start), "Delete it, or put AND after it.", "")
+        if self._is_ovid and self._part(span).startswith(("(", "exp ")):
+            return True
+        return style == "#" or (number == 1 and style in (".", ")", "\t") and 1 not in self._history)
 
-    def _counted_from_one(self, rows: list[Span], is_ovid: bool) -> list[PastedLine]:
+    def _counted_from_one(self, rows: list[Span]) -> list[PastedLine]:
         """Rows with no numbers are lines if they are Ovid's, or if the last one refers to the others."""
         if len(rows) < 2 or not (
-            is_ovid or (1 not in self._history and _REFERS.search(self._part(rows[-1])))
+            self._is_ovid or (1 not in self._history and _REFERS.search(self._part(rows[-1])))
         ):
             return []
         spans: list[Span] = []
@@ -264,10 +274,20 @@ class Pasted:
 
     def _only_line(self) -> PastedLine:
         line = PastedLine(1, self._trimmed(0, len(self.text)))
+        self._refuse_loose_blocks(line.span)
         is_copied = _OPENING.match(self.text, *line.span) or _PAGE_WORDS.search(self._masked)
         count = self._ending(_WORDED_COUNT, line.span) or self._ending(_TAB_CELLS, line.span)
         follows_search = count and self._ending(_CLOSED, self._trimmed(0, count.start()))
         return self._without_counts([line])[0] if is_copied or follows_search else line
+
+    def _refuse_loose_blocks(self, span: Span) -> None:
+        """An operator on a row of its own is meant for whole rows, but PubMed reads from left to right."""
+        pieces = _LONE_OPERATOR.split(self._part(span))
+        blocks = [outside_quotes(block) for block in pieces[::2]]
+        if all(b.count("(") == b.count(")") for b in blocks) and any(map(_has_loose_or, blocks[1:])):
+            mended = " ".join(piece if n % 2 else f"({piece.strip()})" for n, piece in enumerate(pieces))
+            problem = f"{pieces[1]} may join whole rows, or only the terms beside it"
+            raise Mistake(problem, span, "Put brackets round each block.", mended)
 
     def _without_page_words(self, line: PastedLine, is_old: bool) -> PastedLine:
         """PubMed shows a search as `Search: asthma Filters: Humans Sort by: Most Recent`."""
@@ -292,6 +312,12 @@ class Pasted:
 
     def _is_apart(self, search: Span, position: int) -> bool:
         return "\n" in self.text[search.end : position] or bool(self._ending(_CLOSED, search))
+
+
+def _has_loose_or(block: str) -> bool:
+    signs = re.findall(r"[()]|\bOR\b", block)
+    depths = accumulate({"(": 1, ")": -1}.get(sign, 0) for sign in signs)
+    return any(sign == "OR" and not depth for sign, depth in zip(signs, depths, strict=True))
 
 
 def _style(label: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ _REMARK = re.compile(
     r"|Ovid MEDLINE\b.*|No (?:filters|limits)(?: (?:were )?(?:applied|used))?\.?|(?:Filters|Limits): none\.?"
     r"|(?:Database|Date(?: searched| of search| run)?|Search date|Last searched) ?:.*"
     r"|(?:Searched|Run|Accessed) (?:on )?.{0,15}[0-9]{4}.*"
+    r"|(?:#+|//) ?[^\W\d].*"
     r"|(?!Filters|Limits|Search:)\w[\w /-]{1,40}:)[ \t\r]*$",
     re.IGNORECASE | re.MULTILINE,
 )

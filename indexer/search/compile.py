@@ -1,5 +1,6 @@
 """Spell a query out, with an account of what will run."""
 
+import re
 from dataclasses import dataclass
 
 from indexer.query import Boolean, Node, Notice, Operator, ParsedQuery, Term, parse, to_text
@@ -10,6 +11,7 @@ from indexer.search.evaluator import AnyQuery, Evaluator, is_one_pmid
 from indexer.snapshot.snapshot import Snapshot
 
 _MAX_SUGGESTED = 5  # unknown headings of one query that get near matches
+_NEEDS_QUOTES = re.compile(r"[^\w ,'-]|\b(?:and|or|not)\b", re.IGNORECASE)  # in Ovid
 _KIND_NAMES = {
     "sh": "subheading",
     "pt": "publication type",
@@ -47,7 +49,8 @@ def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = Fal
     explicit = evaluator.explicit(tree)
     if check_hits:  # the query is about to be run, and that tells of most terms
         evaluator.hits(explicit)
-    report = _Report(evaluator, check_hits, tree)
+    ovid = parsed.text if isinstance(parsed, ParsedQuery) and parsed.syntax == "ovid" else ""
+    report = _Report(evaluator, check_hits, tree, ovid)
     for term in dict.fromkeys(terms(tree)):
         report.add(term)
     notices = report.notices
@@ -71,10 +74,10 @@ def spelt_out(snapshot: Snapshot, term: Term) -> Node:
 
 
 class _Report:
-    """The notices and translations of one query."""
+    """The notices and translations of one query. `ovid` is its text, if it is written for Ovid."""
 
-    def __init__(self, evaluator: Evaluator, check_hits: bool, tree: Node) -> None:
-        self._evaluator, self._check_hits = evaluator, check_hits
+    def __init__(self, evaluator: Evaluator, check_hits: bool, tree: Node, ovid: str) -> None:
+        self._evaluator, self._check_hits, self._ovid = evaluator, check_hits, ovid
         # The parser gives all the spellings of a variant the place of what was typed.
         self._spellings = {
             spelling: node
@@ -121,6 +124,8 @@ class _Report:
         )
         tag = term.tag if term.explode else f"{term.tag}:noexp"
         clauses = [to_text(literal(near, tag)) for near in names]
+        if self._ovid:
+            clauses = _respelt(self._ovid[slice(*term.span)], term.text, names)
         advice = f" Did you mean {' or '.join(clauses)}?" if clauses else ""
         self._notice(NoticeKind.UNKNOWN_HEADING, message + advice, term, *clauses)
 
@@ -137,3 +142,11 @@ class _Report:
             if not self._evaluator.has_hits(part):
                 shown = f"“{terms(part)[0].text}”" if is_many else to_text(term)
                 self._notice(NoticeKind.NO_HITS, f"{excerpt(shown, 80)} has no hits.", term)
+
+
+def _respelt(typed: str, name: str, others: list[str]) -> list[str]:
+    """An Ovid clause with each of the other names in it, and all else as it was typed."""
+    old = re.search(f'"?{re.escape(name.partition("/")[0])}"?', typed, re.IGNORECASE)
+    headings = (other.partition("/")[0] for other in others)
+    spelt = (f'"{each}"' if _NEEDS_QUOTES.search(each) else each for each in headings)
+    return [typed[: old.start()] + each + typed[old.end() :] for each in spelt] if old else []

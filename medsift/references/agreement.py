@@ -46,8 +46,13 @@ def other_authors(reference: Reference, record: Record) -> bool:
     )
 
 
-def _shares_author(reference: Reference, record: Record) -> bool:
-    given = set(words(reference.citation or " ".join(reference.paper.authors[:100])))
+def names_its_author(reference: Reference, record: Record) -> bool:
+    """Among its authors, or in a title such as `Smith 2019`."""
+    return _shares_author(reference, record, reference.stated_title)
+
+
+def _shares_author(reference: Reference, record: Record, beside: str = "") -> bool:
+    given = set(words(reference.citation or " ".join([*reference.paper.authors[:100], beside])))
     names = (words(person.last or person.collective) for person in record.authors[:3])
     return any(max(name, key=len) in given for name in names if name)
 

@@ -15,6 +15,7 @@ from indexer.query.translation import to_pubmed
 from indexer.records.record import LOCAL_IDS, is_local
 from indexer.search import hits
 from indexer.search.compile import compile_query
+from indexer.search.index_lookups import index_lookups
 from indexer.text import fold
 from medsift.library import Library
 from medsift.ranking.rank import ranking_in_pages
@@ -165,9 +166,9 @@ def pubmed_links(pmids: Iterable[int]) -> PubmedLinks:
     return PubmedLinks(links=batch_links(list(dict.fromkeys(linked))), notice=ORDER_NOTICE + left_out)
 
 
-def pubmed_query_link(query: str, syntax: Syntax = "auto") -> str | None:
+def pubmed_query_link(library: Library, query: str, syntax: Syntax = "auto") -> str | None:
     """A link that runs `query` at PubMed, or None if it is too long for one.
 
     Numbered lines are written out in full, since PubMed's search history cannot travel in a link.
     """
-    return query_url(to_pubmed(parse(query, syntax=syntax).tree))
+    return query_url(to_pubmed(parse(query, syntax=syntax).tree, index_lookups(library.snapshot())))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from medsift.references.annotations import read_annotations
 from medsift.references.identifiers import (
@@ -20,6 +20,7 @@ from medsift.references.identifiers import (
 from medsift.references.names import split_names
 from medsift.references.paper import Paper, page_range
 from medsift.references.reference import Reference
+from medsift.references.registrations import REGISTRATION, first_registration, is_register
 from medsift.references.source import JournalSource, read_source
 from medsift.references.stated_pmids import ABOUT_ANOTHER, lone_pmids, noted_pmids
 
@@ -67,6 +68,7 @@ class Fields:
     origin: Sequence[str] = ()  # the names of the database and its provider
     doi: Sequence[str] = ()
     pmcid: Sequence[str] = ()
+    trial: Sequence[str] = ()  # a registration's own number, or that of the trial that a paper reports
     links: Sequence[str] = ()
     notes: Sequence[str] = ()  # a database's or a tool's
     note: Sequence[str] = ()  # the user's own
@@ -109,6 +111,8 @@ def make_reference(place: str, fields: Fields) -> Reference:
             reference.problem = reference.problem or str(error)
     if reference.pmid:
         reference.problem = ""
+    elif registration := _as_registration(reference.paper, fields):
+        reference.paper = registration  # any PMID in it is that of a paper about the trial
     else:
         _find_pmid(reference, fields, notes)
     read_annotations(notes, reference)
@@ -136,6 +140,22 @@ def describe(fields: Fields) -> Paper:
         pmcid=_pmcid(fields, notes, links),
         keywords=_items(fields.keywords),
         publication_types=_items(fields.types),
+    )
+
+
+def _as_registration(paper: Paper, fields: Fields) -> Paper | None:
+    """None for what appeared in a journal, whatever trial it names."""
+    if paper.volume or paper.pages or paper.pmcid or (paper.journal and not is_register(paper.journal)):
+        return None
+    places = (*fields.trial, *fields.accession, paper.journal, *paper.authors[:1], *fields.links)
+    if not (found := first_registration(places)) or (paper.doi and not first_registration([paper.doi])):
+        return None
+    return replace(
+        paper,
+        trial=found.number,
+        journal=" ".join(found),  # so that every list shows the number, and every format keeps it
+        authors=tuple(name for name in paper.authors if not first_registration([name])),
+        publication_types=tuple(dict.fromkeys((REGISTRATION, *paper.publication_types))),
     )
 
 

@@ -18,6 +18,8 @@ _CHARACTERS = {escaped: character for character, escaped in _ESCAPES.items()}
 _ESCAPED = re.compile("|".join(map(re.escape, _CHARACTERS)))
 _ACCENT = r"""\\(?:["'`^~=.]|[cvuHkr](?=[ {]) ?)(?:\{\\?\w\}|\\?\w)"""
 _MARKUP = re.compile(rf"{_ESCAPED.pattern}|{_ACCENT}|\\[A-Za-z]{{1,30}}|\\.|[{{}}$]")
+_LESS = re.compile(r"\\(?:textless|lt|langle|textlangle|<) ?")
+_GREATER = re.compile(r"\\(?:textgreater|gt|rangle|textrangle|>) ?")
 # Zotero ends a keyword at any comma, so one inside a MeSH heading is written as its full-width twin.
 KEYWORD_COMMA = "\N{FULLWIDTH COMMA}"
 
@@ -30,6 +32,12 @@ def escape(text: str) -> str:
 def unescape(text: str) -> str:
     """The exact inverse of `escape`."""
     return _ESCAPED.sub(lambda found: _CHARACTERS[found[0]], text)
+
+
+def doi_from_latex(text: str) -> str:
+    """Older DOIs hold < and >, which LaTeX spells in several ways."""
+    text = _GREATER.sub(">", _LESS.sub("<", text)).replace("\\ensuremath", "")
+    return re.sub(r"[{}$]", "", from_latex(text))
 
 
 def from_latex(text: str) -> str:

@@ -12,7 +12,7 @@ from indexer.search.lookup import Found, look_up
 from indexer.snapshot.snapshot import Snapshot
 from medsift.references.agreement import (
     another_title,
-    other_authors,
+    names_its_author,
     same_author_and_year,
     same_doi,
     same_title,
@@ -100,6 +100,8 @@ def _title_keys(reference: Reference) -> list[str]:
 
 def _by_pmid(reference: Reference, records: dict[int, Record]) -> _Attempt:
     pmid, reason = reference.pmid, reference.problem
+    if reference.paper.trial:
+        return _Attempt(reason=f"it is the registration of the trial {reference.paper.trial}", is_final=True)
     record = records.get(pmid)
     # Final zeros are what is left of a rounded number once its cell is formatted again.
     is_weak = reference.implied or pmid % 1_000 == 0
@@ -164,7 +166,7 @@ def _by_identifier(reference: Reference, found: Found, kind: KeyKind, value: str
         return _Attempt(reason=f"no record in the index has {name}")
     [record] = records
     # The abstracts of a meeting often share one DOI.
-    if another_title(reference, record) and other_authors(reference, record):
+    if another_title(reference, record) and not names_its_author(reference, record):
         return _Attempt(reason=f"{name} is that of PMID {record.pmid}, which has another title and authors")
     return _Attempt(record.pmid, "doi" if kind is KeyKind.DOI else "pmcid")
 

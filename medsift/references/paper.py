@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from indexer.records.record import NamedTerm, Record, Section
+from indexer.records.record import Identifier, NamedTerm, Record, Section
 from medsift.references.names import read_person
+from medsift.references.registrations import first_registration
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,13 +19,15 @@ class Paper:
     pages: str = ""
     doi: str = ""
     pmcid: str = ""
+    trial: str = ""  # its number, if it is a trial's registration and no paper
     keywords: tuple[str, ...] = ()
     publication_types: tuple[str, ...] = ()
 
     @property
     def is_identifiable(self) -> bool:
         """Whether a reader could tell which paper is meant."""
-        return bool(self.title or self.abstract or self.doi or self.pmcid or (self.authors and self.journal))
+        is_named = self.title or self.doi or self.pmcid or self.trial
+        return bool(is_named or self.abstract or (self.authors and self.journal))
 
     @property
     def text(self) -> str:
@@ -45,6 +48,7 @@ class Paper:
             pages=self.pages,
             doi=self.doi,
             pmcid=self.pmcid,
+            data_banks=[Identifier(*found)] if (found := first_registration([self.trial])) else [],
             keywords=list(self.keywords),
             publication_types=[NamedTerm("", name) for name in self.publication_types],
         )

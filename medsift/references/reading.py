@@ -65,6 +65,8 @@ def _read(data: bytes | str, label_column: str | None) -> ReferenceList:
         data = data.encode(errors="replace")
     if data.startswith(b"PK\x03\x04"):
         return _read_with("workbook", data, label_column)
+    if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:
+        raise BadFileError("it is locked with a password. Save a copy with none")
     for start, advice in _UNREAD_BINARY.items():
         if data.startswith(start):
             raise BadFileError(advice)

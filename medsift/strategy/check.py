@@ -8,6 +8,7 @@ from indexer.query import Notice, to_text
 from indexer.query.messages import excerpt
 from indexer.query.translation import to_pubmed
 from indexer.search.compile import compile_query
+from indexer.search.index_lookups import index_lookups
 from indexer.snapshot.snapshot import Snapshot
 from medsift.examples import Examples, gather_examples
 from medsift.library import Library
@@ -148,8 +149,8 @@ def _outline(corpus: Corpus, lines: NumberedLines, known: Examples, question: st
         query=parsed.text,
         exact_line=to_text(parsed.tree),
         syntax=parsed.syntax,
-        one_line=to_pubmed(parsed.tree),
-        pubmed_url=query_url(to_pubmed(parsed.tree)),
+        one_line=(one_line := to_pubmed(parsed.tree, index_lookups(snapshot))),
+        pubmed_url=query_url(one_line),
         count=corpus.count(parsed.tree),
         projected=corpus.projected(parsed.tree),
         examples=len(examples),

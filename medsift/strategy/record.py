@@ -12,6 +12,7 @@ from indexer.query.translation import to_pubmed
 from indexer.records.dates import iso_date
 from indexer.search import hits
 from indexer.search.compile import compile_query
+from indexer.search.index_lookups import index_lookups
 from medsift.data.coverage import coverage
 from medsift.data.mesh import mesh_status
 from medsift.library import Library
@@ -88,7 +89,7 @@ def search_record(library: Library, request: SearchRecordRequest) -> SearchRecor
             RecordedLine(number=line.number, text=" ".join(line.text.split()), count=count)
             for line, count in zip(lines.lines, counts, strict=True)
         ],
-        query=to_pubmed(lines.parsed.tree),
+        query=to_pubmed(lines.parsed.tree, index_lookups(snapshot)),
         syntax=lines.parsed.syntax,
         count=len(pmids),
         notices=[notice.message for notice in notices],

@@ -180,6 +180,10 @@ class IntakePlan:
         for paper, at in places.items():
             earlier = stored.get(paper) or judgements.unjudged(paper)
             labelled = {self.incoming[place].label: place for place in at if self.incoming[place].label}
+            if view.topic.is_tray:  # it holds only examples
+                labelled = {
+                    each: place for each, place in labelled.items() if each in ("relevant", "irrelevant")
+                }
             label = next(iter(labelled), None)
             takes_label = False
             if len(labelled) > 1:

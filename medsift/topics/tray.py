@@ -138,6 +138,8 @@ def _remove(tray: View, held: list[Judgement], description: str, request: str = 
         change.entries += [Entry(each.id, "abstract", "")] * bool(each.label)
         change.entries += [Entry(record, "note", "") for record in noted]
         change.entries += editing.tag_entries(each.id, each.tags, (), each.tags)
+    cleared = {entry.record: entry for entry in change.entries if entry.aspect == "abstract"}
+    change.entries += history.on_other_copies(tray, cleared)
     return editing.commit(tray, change, request)
 
 

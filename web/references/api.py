@@ -80,9 +80,9 @@ def link_records_to_pubmed(request: LinksRequest) -> PubmedLinks:
 
 
 @router.get("/api/pubmed-links")
-def link_query_to_pubmed(request: Annotated[QueryLinkRequest, Query()]) -> QueryLink:
+def link_query_to_pubmed(library: CurrentLibrary, request: Annotated[QueryLinkRequest, Query()]) -> QueryLink:
     """Give a link that runs a query at PubMed, or null if the query is too long for one."""
-    return QueryLink(url=pubmed_query_link(request.query, request.syntax))
+    return QueryLink(url=pubmed_query_link(library, request.query, request.syntax))
 
 
 @router.post("/api/citations")

@@ -33,7 +33,8 @@
   // The server puts in the lines that a search names, so that its address stands on its own.
   // In a pasted block the numbers are the block's own, and a missing line must not be taken from here.
   box.form.addEventListener("formdata", ({ formData }) => {
-    const references = box.value.trim().includes("\n") ? [] : box.value.matchAll(/#\s*(\d+)/g);
+    const isBare = /^[\d\s()]+((and|or|not)[\d\s()]+)+$/i.test(box.value); // as Ovid names its lines
+    const references = box.value.trim().includes("\n") ? [] : box.value.matchAll(isBare ? /(\d+)/g : /#\s*(\d+)/g);
     const named = new Set([...references].map((found) => Number(found[1])));
     const lines = read().filter((line) => named.has(line.number));
     for (const line of lines) formData.append("line", `${line.number} ${line.query}`);

@@ -30,6 +30,12 @@
 
   function judge(judged, label) {
     for (const row of judged) showLabel(row, label);
+    // Whoever ticks the papers like a text means them as more examples beside it.
+    const keep = label && document.querySelector("[data-keep-text]");
+    if (keep) {
+      save("/tray/texts", { text: keep.form.elements.text.value });
+      keep.remove();
+    }
     save("/tray/judgements", { pmid: judged.map((row) => row.dataset.pmid), label });
   }
 

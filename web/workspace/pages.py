@@ -11,6 +11,8 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from indexer.errors import NotFoundError, UserError
 from indexer.query import QueryError, expand
 from indexer.query.edit import add_clause
+from indexer.query.foreign import looks_like_search
+from indexer.query.limits import MAX_CHARACTERS
 from indexer.query.prose import is_prose
 from medsift.library import Library
 from medsift.searching.search import search
@@ -24,7 +26,7 @@ from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView, WorkspaceView
 router = APIRouter()
 
 Year = Annotated[str, Query(pattern=r"^([0-9]{4})?$")]
-_PLAIN_WORDS = re.compile(r"(?!.*(?:[\[#*]|\b(?:AND|OR|NOT)\b))(?:\S+\s+){2}", re.DOTALL)  # three or more
+_PLAIN_WORDS = re.compile(r"(?!.*(?:#|\bNOT\b))(?:\S+\s+){2}", re.DOTALL)  # three or more
 
 
 @router.get("/")
@@ -41,7 +43,8 @@ def workspace(
     if similar:
         return redirect(request, WorkspaceView(like=str(similar)).link())
     prose = view.kind == "search" and is_prose(view.q)
-    may_be_text = view.kind == "search" and not view.filters and bool(_PLAIN_WORDS.match(view.q))
+    is_words = bool(_PLAIN_WORDS.match(view.q)) and not looks_like_search(view.q[:MAX_CHARACTERS])
+    may_be_text = view.kind == "search" and not view.filters and is_words
     page = partial(_page, request, library, view, is_prose=prose)
     try:
         if line:

@@ -42,7 +42,7 @@ def pubmed_menu(request: Request, library: CurrentLibrary, view: CurrentView) ->
         top = view.ranking(library).pmids()[:MOST_LINKED].tolist()
     elif view.kind == "search":
         top = search_pmids(library, view.narrowed, limit=MOST_LINKED, sort=view.sort).pmids.tolist()
-        query_link = pubmed_query_link(view.narrowed)
+        query_link = pubmed_query_link(library, view.narrowed)
     return render(
         request,
         "workspace/pubmed_links.html",

@@ -68,7 +68,7 @@ _ADJ = re.compile(rf"adj([0-9]{{0,9}}){_BREAK}", _FLAGS)
 _LINES = re.compile(r"(and|or) ?/ ?([0-9]{1,4}(?: ?[-,] ?[0-9]{1,4})*)(?!\w)", _FLAGS)
 _KNOWN = f"(?:{'|'.join(CODES)})"
 _SUFFIX = (
-    rf"\.(?:{_KNOWN}|[a-z]{{2}}(?=[.,]))(?: ?, ?[a-z]{{2}}\b|\. ?{_KNOWN}\b)*,?(?: ?\.)?"
+    rf"\.(?:{_KNOWN}|[a-z]{{2}}(?=[.,]))(?: ?, ?[a-z]{{2}}\b|,[a-z]{{1,4}}\b|\. ?{_KNOWN}\b)*,?(?: ?\.)?"
     r"(?=[\s)\[/]|$|(?<=\.)(?:or|and|not)\b)"
 )
 _FIELDS = re.compile(_SUFFIX, _FLAGS)

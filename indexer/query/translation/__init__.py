@@ -26,6 +26,6 @@ def write_for(database: str, query: ParsedQuery | Node, lookups: Lookups | None 
     return _WRITERS[database](lookups or Lookups(), is_from_ovid).write(lines)
 
 
-def to_pubmed(tree: Node) -> str:
+def to_pubmed(tree: Node, lookups: Lookups | None = None) -> str:
     """One line in PubMed's own spelling, as near in meaning as PubMed allows."""
-    return write_for("pubmed", tree).text
+    return write_for("pubmed", tree, lookups).text

@@ -10,8 +10,9 @@ from indexer.query.filters import FLAGS, RENAMED_FLAGS, SUBSETS, filter_key
 from indexer.query.ovid.fields import DIFFERENCES
 from indexer.query.printer import to_text
 from indexer.query.tags import JOINED_TAGS, PROXIMITY_TAGS, TEXT_TAGS
-from indexer.query.translation.writer import Piece, QueryWriter
+from indexer.query.translation.writer import Piece, QueryWriter, split_heading
 from indexer.query.tree import Node, Operator, Term, joined
+from indexer.text import name_key
 
 _MOST_COMBINATIONS = 100  # of the two sides of adj, each of which becomes a term
 _OWN_FLAGS = {theirs: ours for ours, theirs in RENAMED_FLAGS.items()}
@@ -39,7 +40,7 @@ class PubMed(QueryWriter):
         if term.tag not in TEXT_TAGS:
             if term.ovid:
                 self.mark(term, "PubMed also searches the narrower subheadings, which Ovid does not.")
-            return replace(term, ovid=False)
+            return replace(term, text=self._current_name(term), ovid=False)
         plain = replace(term, ovid=False)
         tags = self._tags(term)
         if term.ovid:
@@ -50,6 +51,18 @@ class PubMed(QueryWriter):
         return joined(
             Operator.OR, [replace(plain, tag=tag, quoted=term.quoted or tag != term.tag) for tag in tags]
         )
+
+    def _current_name(self, term: Term) -> str:
+        """PubMed maps an old name or an entry term only if it has no quotes, and most names need them."""
+        old = split_heading(term.text)[0]
+        if (
+            term.tag not in ("mh", "majr")
+            or "*" in old
+            or name_key(new := self.lookups.heading(old)) == name_key(old)
+        ):
+            return term.text
+        self.mark(term, f"MeSH's own name for this heading is {new}, so that is used.")
+        return new + term.text.lstrip()[len(old) :]
 
     def _tags(self, term: Term) -> list[str]:
         parts = term.tag.split("+")

@@ -125,7 +125,7 @@ class _Groups:
         samples = ([self._profiles[n] for n in self.members[group][:NEIGHBOURS]] for group in (first, second))
         reasons = [objection(a, b) for a, b in product(*samples)]
         # One copy with a slip in its pages does not part two groups, but an identifier does.
-        firm = (reason for reason in reasons if reason.endswith("IDs") or reason.endswith("DOIs"))
+        firm = (reason for reason in reasons if reason.endswith(("IDs", "DOIs", "trial numbers")))
         return next(firm, reasons[0] if all(reasons) else "")
 
     def _join(self, a: int, b: int) -> None:
@@ -167,6 +167,7 @@ def _keys(profile: Profile) -> Iterator[str]:
         "pmid": [profile.pmid],
         "doi": [profile.doi],
         "pmcid": [profile.pmcid],
+        "trial": [profile.trial],
         "place": [profile.volume, profile.first_page, profile.year],
         "page": [author, profile.first_page],
         "start": [author, title[:KEY_LETTERS]],

@@ -132,5 +132,12 @@ def same_abstract(a: Profile, b: Profile) -> bool | None:
     return _share(set(a.abstract), set(b.abstract)) >= ALIKE
 
 
+def have_other_abstracts(a: Profile, b: Profile) -> bool:
+    """One may be cut short or translated, so this asks for two of a kind with few long words in common."""
+    first, second = ({word for word in each.abstract if len(word) > 3} for each in (a, b))
+    shortest = min(len(first), len(second))
+    return shortest > 2 and 5 * len(first & second) < shortest and not (a.is_translated or b.is_translated)
+
+
 def same(a: object, b: object) -> bool | None:
     return a == b if a and b else None

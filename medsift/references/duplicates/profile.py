@@ -10,6 +10,7 @@ from indexer.records.record import Person, Record, is_local
 from indexer.text import words
 from medsift.references.identifiers import doi_spellings
 from medsift.references.paper import page_range
+from medsift.references.registrations import trial_of
 
 MOST_AUTHORS = 12
 MOST_TITLE_WORDS = 80
@@ -67,6 +68,7 @@ class Profile(NamedTuple):
     doi: str
     pmcid: str
     pmid: int
+    trial: str  # only a registration has one
     abstract: tuple[str, ...]
     is_meeting_abstract: bool
 
@@ -102,6 +104,7 @@ def profile_of(record: Record) -> Profile:
         doi=next(iter(doi_spellings(record.doi)), ""),
         pmcid=record.pmcid,
         pmid=0 if is_local(record.pmid) else record.pmid,
+        trial=trial_of(record),
         abstract=tuple(map(intern, words(record.abstract_body[:1_000])[:ABSTRACT_WORDS])),
         is_meeting_abstract=bool(_MEETING.search(types)),
     )

@@ -8,6 +8,7 @@ from medsift.references.duplicates.likeness import FEWEST_TITLE_LETTERS, Titles,
 from medsift.references.duplicates.profile import Profile
 
 _PAGES_OF_A_PAPER = range(3, 30)
+_MOST_COLUMNISTS = 2
 
 
 class Certainty(IntEnum):
@@ -30,6 +31,8 @@ def verdict(a: Profile, b: Profile) -> PairVerdict | None:
     if a.pmid and b.pmid:
         return PairVerdict(Certainty.PMID) if a.pmid == b.pmid else None
     titles, authors = likeness.titles(a, b), likeness.same_authors(a, b)
+    if a.trial or b.trial:
+        return _with_a_registration(a, b, titles)
     if same(a.doi, b.doi) or same(a.pmcid, b.pmcid):
         return _with_one_identifier(a, b, titles, authors)
     if a.notices != b.notices and titles is not Titles.MISSING:
@@ -44,6 +47,8 @@ def objection(a: Profile, b: Profile) -> str:
     """Why two references cannot both be copies of a third."""
     if same(a.pmid, b.pmid) is not None:
         return "" if a.pmid == b.pmid else "different PMIDs"
+    if a.trial or b.trial:
+        return "" if a.trial == b.trial else "different trial numbers"
     if same(a.doi, b.doi):
         is_one = likeness.titles(a, b) is not Titles.UNLIKE or likeness.same_authors(a, b)
         return "" if is_one else "different titles"
@@ -54,14 +59,36 @@ def objection(a: Profile, b: Profile) -> str:
         return "different volumes" if volume is False else "different pages"
     if a.year and b.year and abs(a.year - b.year) > 1:
         return "different years"
-    if likeness.same_issue(a, b) is False and not (pages and _has_telling_title(a, b)):
-        return "different issues"  # a column may have one title and page in every issue
+    # A column may have one title and page in every issue.
+    if likeness.same_issue(a, b) is False and not (pages and _is_no_column(a, b)):
+        return "different issues"
     if not (volume and pages):
+        if likeness.have_other_abstracts(a, b):
+            return "different abstracts"
         if likeness.same_journal(a, b) is False:
             return "different journals"
         if a.is_meeting_abstract != b.is_meeting_abstract and not pages:
             return "only one is a conference abstract"
     return ""
+
+
+def _is_no_column(a: Profile, b: Profile) -> bool:
+    if not _has_telling_title(a, b) or likeness.have_other_abstracts(a, b):
+        return False
+    is_by_a_team = min(len(a.authors), len(b.authors)) > _MOST_COLUMNISTS
+    return is_by_a_team or bool(likeness.same_abstract(a, b)) or _fill_the_same_pages(a, b)
+
+
+def _with_a_registration(a: Profile, b: Profile, titles: Titles) -> PairVerdict | None:
+    """A registration is never its trial's paper. One trial may stand in two registers, under two numbers."""
+    if a.trial == b.trial:
+        if titles is Titles.UNLIKE:
+            return _doubt("the same trial number, but different titles")
+        return PairVerdict(Certainty.IDENTIFIER)
+    is_registered_twice = a.trial and b.trial and a.trial[:3] != b.trial[:3]
+    if is_registered_twice and titles is Titles.SAME and _has_telling_title(a, b):
+        return _doubt("the same title, in two trial registers")
+    return None
 
 
 def _with_one_identifier(a: Profile, b: Profile, titles: Titles, authors: bool | None) -> PairVerdict | None:

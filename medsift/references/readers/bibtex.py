@@ -10,7 +10,7 @@ from medsift.references.annotations import split_tags
 from medsift.references.fields import gather, make_reference, role_names
 from medsift.references.kinds import kinds_named
 from medsift.references.labels import LABEL_WORDS
-from medsift.references.latex import KEYWORD_COMMA, from_latex, unescape
+from medsift.references.latex import KEYWORD_COMMA, doi_from_latex, from_latex, unescape
 from medsift.references.limits import MAX_ENTRIES, check_limit
 from medsift.references.reference import Reference, ReferenceList
 
@@ -74,7 +74,7 @@ def _reference(block: Block) -> Reference | None:
         pmid.strip("{}") for pmid in (*fields.pmid, *[text("eprint")] * (archive in ("pubmed", "pmid")))
     ]
     fields.pmcid = [*fields.pmcid, *[text("eprint")] * (archive in ("pmc", "pmcid"))]
-    fields.doi = [re.sub(r"[{}]", "", from_latex(doi) if "\\text" in doi else doi) for doi in fields.doi]
+    fields.doi = list(map(doi_from_latex, fields.doi))
     fields.authors = _names(values.get("author", ""))
     fields.keywords = [
         (words if ";" in words else words.replace(",", ";")).replace(KEYWORD_COMMA, ",")

@@ -18,19 +18,22 @@ _HEADINGS = {
     "pubmedaccession pubmedaccessionnumber medlineaccessionnumber pubmeduniqueidentifier",
     "doi": "doi dois idsdoi doilink doiurl articledoi digitalobjectidentifier di do",
     "pmcid": "pmcid pmcids pmc idspmcid pubmedcentralid pmcidentifier",
-    "title": "title articletitle titleprimary primarytitle documenttitle papertitle studytitle itemtitle ti",
-    "links": "url urls link links pubmedlink pubmedurl articleurl fulltextlink linkattachments plink xl",
+    "trial": "nctnumber nctid trialid mainid",
+    "title": "title articletitle titleprimary primarytitle documenttitle papertitle studytitle itemtitle ti "
+    "brieftitle officialtitle scientifictitle publictitle",
+    "links": "url urls link links pubmedlink pubmedurl articleurl fulltextlink linkattachments plink xl "
+    "studyurl webaddress",
     "accession": "accessionnumber accession an uniqueidentifier ui ut",
     "numbers": "id uid sourceid identifier externalid",
     "origin": "database databasename nameofdatabase databaseprovider librarycatalog archive db",
-    "abstract": "abstract abstractnote abstracttext notesabstract ab",
+    "abstract": "abstract abstractnote abstracttext notesabstract ab briefsummary",
     "author_list": "authorfullnames authorsfullname authors author authornames authorsprimary authorname "
-    "authorshipsauthordisplayname contributors fa au firstauthors firstauthor",
+    "authorshipsauthordisplayname contributors fa au firstauthors firstauthor sponsor primarysponsor",
     "journal": "journal journaltitle journalname sourcetitle publicationtitle journalbook periodicalfull "
     "publication secondarytitle primarylocationsourcedisplayname pubtitle jn",
     "source": "source so details citation reference fullcitation",
     "date": "year publicationyear publishedyear pubyear yearpublished yearofpublication py yr "
-    "publicationdate dateofpublication pubdate date",
+    "publicationdate dateofpublication pubdate date firstposted dateregistration dateofregistration",
     "volume": "volume bibliovolume vl vo",
     "issue": "issue biblioissue issuepart ip no is",
     "pages": "pages pagination firstpage startpage pagestart bibliofirstpage pg bp artno articlenumber",
@@ -51,6 +54,11 @@ _ROLES = {
     heading: (role, order)
     for role, headings in _HEADINGS.items()
     for order, heading in enumerate(headings.split())
+}
+_OF_TRIALS = {
+    "abstract": ("intervention",),
+    "keywords": ("conditions", "condition", "interventions"),
+    "date": ("startdate",),
 }
 _IDENTIFYING = {"pmid", "doi", "pmcid", "title", "links"}
 # These say how the entry was found or screened, or name other papers, so a PMID there is not its own.
@@ -89,6 +97,9 @@ def find_columns(header: Sequence[str]) -> Columns:
         columns.setdefault("pmid", named)
     if "entrezuid" in headings and "description" in headings:  # PubMed's CSV until 2020
         columns["author_list"] = [headings.index("description")]
+    if "trial" in columns and "journal" not in columns:  # the ICTRP has no summary
+        for role, names in _OF_TRIALS.items():
+            columns.setdefault(role, []).extend(headings.index(name) for name in names if name in headings)
     if "number" in headings and "volume" in columns:  # as in BibTeX
         columns.setdefault("issue", [headings.index("number")])
     return columns

@@ -151,6 +151,8 @@ def _as_table(lines: list[Line], label_column: str | None) -> ReferenceList | No
                 ["PMID"], [(n, [cell]) for (n, _), cell in zip(lines, cells, strict=True)], None
             )
         large = [i for i, column in enumerate(columns) if any(map(_is_large_number, column))]
+        if not large and separator != " " and (found := _with_a_column_of_dois(lines, columns)):
+            return found
         if len(large) != 1 or 2 * sum(map(_is_large_number, columns[large[0]])) <= len(rows):
             continue
         header = [f"column {i + 1}" for i in range(len(columns))]
@@ -167,6 +169,21 @@ def _as_table(lines: list[Line], label_column: str | None) -> ReferenceList | No
         found.notices.append(f"There is no header, so column {large[0] + 1} was read as PMIDs{labels}.")
         return found
     return None
+
+
+def _with_a_column_of_dois(lines: list[Line], columns: list[list[str]]) -> ReferenceList | None:
+    """Read as running text, such a DOI would swallow the cells after it."""
+    places = [i for i, column in enumerate(columns) if any(cell.startswith("10.") for cell in column)]
+    places = [i for i in places if all(not cell or find_dois(cell) == [cell] for cell in columns[i])]
+    if len(places) != 1 or len(columns) < 3 or places[0] == len(columns) - 1:
+        return None
+    found = table.read_body(
+        ["DOI"], [(n, [cell]) for (n, _), cell in zip(lines, columns[places[0]], strict=True)], None
+    )
+    found.notices.append(
+        f"Only column {places[0] + 1} was read, as DOIs. To keep more, give the columns their usual names."
+    )
+    return found
 
 
 def _is_large_number(cell: str) -> bool:

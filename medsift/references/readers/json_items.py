@@ -1,5 +1,6 @@
 """CSL-JSON, JSON Lines, a JSON list of PMIDs, and medsift's own JSON answers."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ _LIST_KEYS = (
     *("esearchresult", "idlist", "resultList", "result", "uids", "references"),
 )
 _NESTED_FIELDS = ("ids", "externalIds", "data")  # OpenAlex's, Semantic Scholar's and Zotero's
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|NaN')  # Python writes an empty cell so
 _ROLES = role_names(
     pmid="pmid pubmed_id pubmedid pubmed",
     numbers="id",
@@ -50,6 +52,8 @@ def _references(text: str, notices: list[str]) -> Iterator[Reference]:
 
 def _items(text: str, unclear: list[str]) -> Iterator[Reference]:
     check_limit(text.count(","), MAX_CELLS // 5, "values")
+    if "NaN" in text:
+        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
     try:
         whole = orjson.loads(text)
     except orjson.JSONDecodeError as error:

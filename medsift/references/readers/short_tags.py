@@ -65,7 +65,8 @@ _DIALECTS = {
         ("CR",),
     ),
     "RefWorks tagged": _Dialect(
-        re.compile(r"^([A-Z][A-Z0-9]|PMID|PMCID)(?: |$)", re.MULTILINE),
+        # CNKI writes the volume's tag in small letters, and a space before the abstract's.
+        re.compile(r"^(?: (?=AB ))?([A-Z][A-Z0-9]|vo|PMID|PMCID)(?: |$)", re.MULTILINE),
         "RT",
         role_names(
             pmid="PMID",
@@ -81,7 +82,7 @@ _DIALECTS = {
             authors="A1",
             journal="JF JO T2",
             date="YR FD",
-            volume="VO",
+            volume="VO vo",
             issue="IS",
             pages="SP",
             last_page="OP",

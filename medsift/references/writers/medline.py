@@ -31,7 +31,7 @@ _LINK_TAGS = {
 
 
 def medline_entry(entry: ExportEntry, record: Record) -> str:
-    lines = []
+    lines = [] if pmid_of(record) else ["PMID- "]  # Zotero knows the format by this line
     for tag, value in (*_citation(record), *_indexing(record)):
         if value:
             text = one_line(value)

@@ -230,3 +230,30 @@ def test_wrapped_terms_and_links_to_records_are_searched(text, same):
 def test_what_is_no_search_word_is_named(text, message):
     with pytest.raises(QueryError, match=message):
         parse(text)
+
+
+@pytest.mark.parametrize("operator", ["AND", "NOT"])
+def test_an_operator_on_a_row_of_its_own_needs_brackets_round_the_blocks(operator):
+    with pytest.raises(QueryError, match="whole rows") as refusal:
+        parse(f"gout[ti] OR urate[ti]\n\n{operator}\n\ndiet[ti] OR food[ti]")
+    meant = f"(gout[ti] OR urate[ti]) {operator} (diet[ti] OR food[ti])"
+    assert refusal.value.corrected == meant
+    assert read(meant.replace(f" {operator} ", f"\n{operator}\n")) == meant
+
+
+def test_one_line_may_keep_its_number():
+    assert read("#3 gout[ti] AND diet[ti]") == BOTH
+    assert read("12 (gout adj3 diet).ti.") == read("(gout adj3 diet).ti.")
+    with pytest.raises(QueryError, match="own number") as refusal:
+        parse("#2 gout[ti] AND diet[ti]", ["a", "b"])
+    assert refusal.value.corrected == BOTH
+
+
+def test_a_comment_is_set_aside():
+    assert read("# The disease\n(gout or urat*).ti.") == read("(gout or urat*).ti.")
+
+
+@pytest.mark.parametrize("text", ["gout.ti,abb.", "(gout or urate).ti,abb."])
+def test_a_misspelt_field_is_named(text):
+    with pytest.raises(QueryError, match=r"field \.abb"):
+        parse(text)

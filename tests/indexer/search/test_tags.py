@@ -262,3 +262,11 @@ def test_pubmeds_name_for_a_republished_record(tmp_path):
         article(2),
     ]
     assert found(library_of(tmp_path / "data", records), "hascorrectedrepublishedin") == [1]
+
+
+@pytest.mark.parametrize("line", ["exp {}/", "*{}/dt, th", "{}.sh."])
+def test_a_near_match_keeps_the_syntax_of_an_ovid_line(with_mesh, line):
+    query = f"1. {line.format('Heart Atack')}\n2. wheez$.tw.\n3. 1 or 2"
+    notice = next(each for each in notices(with_mesh, query) if each.suggestions)
+    mended = query[: notice.position] + notice.suggestions[0] + query[notice.end :]
+    assert mended == query.replace("Heart Atack", "Myocardial Infarction")

@@ -130,3 +130,19 @@ def test_the_fullest_copy_stands_for_a_group():
     bare, described, indexed = record(), record(abstract="Pilots swam."), record(5)
     assert fullest([bare, described]) is fullest([described, bare]) is described
     assert fullest([described, indexed]) is indexed
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ({"pages": "5", "authors": ("Okafor, C",)}, {"pages": "5", "issue": "7"}, "doubtful"),
+        ({}, {"issue": "7"}, "merged"),
+        (
+            {"pages": "", "abstract": "Pilots swam daily through winter."},
+            {"pages": "", "abstract": "Ferry crews gave blood samples."},
+            "doubtful",
+        ),
+    ],
+)
+def test_another_issue_or_abstract_stops_a_merge_unless_the_pages_settle_it(first, second, expected):
+    assert outcome(record(**first), record(**second)) == expected

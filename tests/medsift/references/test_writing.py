@@ -245,8 +245,8 @@ def test_links_hold_every_pmid_and_fit_a_browser(small_library):
         exports.pubmed_links(itertools.count(1))
 
 
-def test_a_query_link_spells_out_numbered_lines():
-    link = exports.pubmed_query_link("#1 asthma[ti]\n#2 child[mh]\n#3 #1 AND #2")
+def test_a_query_link_spells_out_numbered_lines(small_library):
+    link = exports.pubmed_query_link(small_library, "#1 asthma[ti]\n#2 child[mh]\n#3 #1 AND #2")
     assert parse_qs(urlsplit(link).query) == {"term": ["asthma[ti] AND child[mh]"]}
-    assert exports.pubmed_query_link("wheeze[ab]").endswith("wheeze%5Btiab%5D")
-    assert exports.pubmed_query_link(" OR ".join(f"word{n}[tiab]" for n in range(500))) is None
+    assert exports.pubmed_query_link(small_library, "wheeze[ab]").endswith("wheeze%5Btiab%5D")
+    assert exports.pubmed_query_link(small_library, " OR ".join(f"word{n}[tiab]" for n in range(500))) is None

@@ -1,8 +1,10 @@
 import pytest
 
 from medsift.library import Library
+from medsift.references.export import pubmed_query_link
 from medsift.searching.translate import translate
 from tests.support.browser import client_for
+from tests.support.mesh import with_mesh
 from tests.support.records import article, library_of
 
 STRATEGY = "1. (hip adj2 pain*).tw.\n\n2. h?emorrhag*.ti.\n3. 1 not 2"
@@ -45,3 +47,11 @@ def test_over_http(papers):
     answer = client.post("/api/translate", json={"query": STRATEGY, "to": "scopus"}).json()
     assert answer["query"] == translate(papers, STRATEGY, "scopus").query
     assert "wos" in client.post("/api/translate", json={"query": "a", "to": "web"}).json()["error"]
+
+
+def test_pubmed_gets_a_headings_own_name(library):
+    with_mesh(library)
+    answer = translate(library, "exp Heart Attack/th", "pubmed")
+    assert answer.query == '"Myocardial Infarction/therapy"[mh]'
+    assert any("own name" in notice.message for notice in answer.notices)
+    assert "Myocardial" in pubmed_query_link(library, "heart attack[mh]")

@@ -5,6 +5,7 @@ import orjson
 import pytest
 
 from indexer.errors import BadFileError, UserError
+from medsift.data.backups import back_up_topics
 from medsift.library import Library
 from medsift.references.resolve import resolve
 from medsift.topics.exporting import export_topic
@@ -16,7 +17,7 @@ from medsift.topics.saved_runs import get_run, save_run
 from medsift.topics.settings import change_settings
 from medsift.topics.store import bundle, database
 from medsift.topics.store.judgements import Counts
-from medsift.topics.transfer import back_up_topics, copy_topic, pack_topic, unpack_topic
+from medsift.topics.transfer import copy_topic, pack_topic, unpack_topic
 from medsift.topics.undoing import topic_history, undo
 from tests.support.topics import content, labels
 

@@ -250,4 +250,4 @@ def test_the_walk_sees_the_votes_once_they_are_no_secret(before_her_votes, tmp_p
 
 def test_an_administrator_who_screens_gets_no_backup_while_blind(before_her_votes):
     response = client_for(Library(before_her_votes.path), account="ana").get("/api/topics-backup")
-    assert (response.status_code, "blind" in response.text.lower()) == (400, True)
+    assert (response.status_code, "blind" in response.text.lower()) == (403, True)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
 from medsift.topics.judging import judge, judged_pmids
+from tests.support.browser import client_for
 from tests.support.records import article
 
 
@@ -230,3 +231,30 @@ def test_a_dropped_file_is_previewed_and_keeps_its_labels(open_page, library):
     expect(page.locator("#add-examples")).to_be_hidden()
     judged = judged_pmids(library)
     assert (judged.relevant.tolist(), judged.irrelevant.tolist()) == ([yes], [no])
+
+
+def test_a_text_stays_an_example_beside_a_ticked_paper(open_page, library):
+    page, text = open_page(library), "insulin and blood glucose in diabetic rats"
+    address = client_for(library).post("/like-text", data={"text": text}).url
+    page.goto(f"/?{address.query.decode()}")
+    ticked = listed(page)[:1]
+    page.get_by_role("checkbox").first.check()
+    find_more(page)
+    assert listed(page) == top(library, ticked, texts=[text])[:25]
+
+
+def test_years_with_no_hits_can_be_changed(open_page, library):
+    page = open_page(library)
+    page.goto("/?q=insulin[ti]&filter=1850:1851[dp]")
+    expect(page.get_by_label("From year")).to_have_value("1850")
+
+
+def test_bare_numbers_offer_the_lines_of_the_history(open_page, library):
+    page = open_page(library)
+    page.goto("/")
+    for query in ("insulin.ti.", "glucose.ti.", "1 or 2"):
+        search_for(page, query)
+    navigate(page, page.get_by_role("link", name="#1 OR #2").click)
+    assert listed(page) == [
+        hit.pmid for hit in search(library, "insulin[ti] OR glucose[ti]", limit=25).results
+    ]

@@ -7,6 +7,7 @@ from lxml import html
 
 from medsift.ranking.rank import rank
 from medsift.topics.judging import judge, judged_pmids
+from medsift.topics.tray import read_tray
 from tests.support.browser import client_for
 from tests.support.pages import listed, open_html, text_of
 from tests.support.records import pmids_of
@@ -89,3 +90,36 @@ def test_another_account_reads_neither_the_tray_nor_a_stored_ranking_nor_a_previ
     assert (
         other.post("/tray/previewed", data=dict(preview.xpath("//form")[0].form_values())).status_code == 404
     )
+
+
+def import_file(client, text):
+    preview = html.fromstring(
+        client.post("/tray/references", files={"file": ("list.csv", text.encode())}).text
+    )
+    return client.post("/tray/previewed", data=dict(preview.xpath("//form")[0].form_values())).text
+
+
+@pytest.mark.parametrize("action", ["/tray/clear", "/topics/from-tray"])
+def test_imported_references_leave_the_tray_too(library, examples, action):
+    client = client_for(library)
+    rows = [f'{r.pmid},"{r.title}",{r.year}' for r in library.snapshot().records(examples)]
+    import_file(client, "\n".join(["PMID,Title,Year", *rows, ",A paper that PubMed lacks,2020"]))
+    assert read_tray(library).counts.relevant == len(examples) + 1
+    client.post(action)
+    assert read_tray(library).counts.total == 0
+
+
+def test_an_undecided_entry_stays_out_of_the_tray(library, examples):
+    told = import_file(client_for(library), f"PMID,decision\n{examples[0]},include\n{examples[1]},maybe")
+    assert "neither clearly relevant nor irrelevant: 1" in told
+    assert judged_pmids(library).all.tolist() == examples[:1]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_offered"),
+    [("zzqx lowers yyqx [ref] in rats", True), ("(insulin or glucose.ti,ab. and rats/", False)],
+)
+def test_a_draft_is_offered_as_a_text_and_a_strategy_is_not(library, text, is_offered):
+    assert (
+        "Find papers like this text" in client_for(library).get("/", params={"q": text}).text
+    ) is is_offered
