@@ -1,5 +1,6 @@
 """The web application: every subject's routes, behind one gate."""
 
+import mimetypes
 import pkgutil
 from importlib import import_module, metadata
 
@@ -17,6 +18,9 @@ from web.errors import add_error_handlers
 from web.pacing import TURNS, Pacing
 from web.preparing import Preparing
 from web.templating import STATIC_FOLDER
+
+# Windows' registry may call these plain text, which a browser then refuses to use.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(library: Library, password: str | None = None, *, behind_proxy: bool = False) -> FastAPI:
@@ -40,6 +44,8 @@ def create_app(library: Library, password: str | None = None, *, behind_proxy: b
             app.include_router(import_module(module.name).router, dependencies=checks)
         elif name.startswith("pages"):
             app.include_router(import_module(module.name).router, include_in_schema=False)
+    for suffix, kind in _MEDIA_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/static", _LastingFiles(directory=STATIC_FOLDER))
     add_error_handlers(app)
     app.add_middleware(Preparing, library=library)

@@ -1,7 +1,10 @@
 """The macros and filters that all pages use."""
 
+import mimetypes
+
 from indexer.records.record import LOCAL_IDS, Record
 from medsift.searching.show import detail
+from tests.support.browser import client_for
 from web.marks import marked, with_code
 from web.templating import environment, short_number
 
@@ -33,3 +36,10 @@ def test_short_numbers():
         "1.0M",
         "38.2M",
     ]
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(small_library):
+    mimetypes.add_type("text/plain", ".js")
+    assert (
+        client_for(small_library).get("/static/base.js").headers["content-type"].startswith("text/javascript")
+    )
