@@ -1,4 +1,4 @@
-"""A request may need a column that the index lacks. A job builds it, and the request waits for a while."""
+"""A job builds any column that a request needs and the index lacks. On a small index the request waits."""
 
 from functools import partial
 
@@ -8,8 +8,6 @@ from indexer.progress import supervisor
 from medsift.data.jobs import prepare
 from medsift.library import Library
 
-WAIT_SECONDS = 20  # enough for some 200,000 records
-
 
 class Preparing:
     """ASGI middleware."""
@@ -18,5 +16,5 @@ class Preparing:
         self._app, self._library = app, library
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        supervisor.set(partial(prepare, self._library, seconds=WAIT_SECONDS))
+        supervisor.set(partial(prepare, self._library))
         await self._app(scope, receive, send)

@@ -7,6 +7,7 @@ import platform
 import socket
 import sys
 import time
+import warnings
 import webbrowser
 from contextlib import suppress
 from functools import partial
@@ -17,7 +18,7 @@ from fastapi import FastAPI
 
 from indexer.errors import DamagedError, RebuildNeededError, UserError
 from indexer.progress import supervisor
-from medsift.data.jobs import prepare
+from medsift.data.jobs import prepare, stop_preparing
 from medsift.data.nightly import start_nightly
 from medsift.library import Library
 from medsift.ranking.rank import warm_up
@@ -50,7 +51,12 @@ def run_server(
             Thread(target=webbrowser.open, args=[address], name="browser", daemon=True).start()
         sys.setswitchinterval(THREAD_SWITCH_SECONDS)
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        server.run([listener])
+        # FastAPI hides this harmless warning itself, but in a way that other threads can undo.
+        warnings.filterwarnings("ignore", "The 'alias' attribute with value")
+        try:
+            server.run([listener])
+        finally:
+            stop_preparing(library)
 
 
 def server_for(application: FastAPI) -> uvicorn.Server:
@@ -104,7 +110,7 @@ def _warm_up(library: Library) -> None:
 
     def follow_updates() -> None:
         warm = None
-        supervisor.set(partial(prepare, library))
+        supervisor.set(partial(prepare, library, is_patient=True))
         while True:
             with suppress(UserError):  # the first real ranking will report it
                 if (name := library.snapshot().name) != warm:

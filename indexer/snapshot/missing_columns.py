@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -24,7 +26,7 @@ from indexer.stores.array_file import write_arrays
 from indexer.stores.record_store import RecordFile, RecordStore, decode_record
 
 _RUN, _GROUP = 32_768, 1_024  # records that are laid out together, and that are in memory together
-_FEW_ROWS = 200_000  # no more are built in this process, and held in memory if the folder is read-only
+FEW_ROWS = 200_000  # no more are built in this process, and held in memory if the folder is read-only
 _building = threading.Lock()
 
 
@@ -70,7 +72,8 @@ def _build_stored(
             nonlocal done
             progress.update(done := done + rows, total, "from the stored records")
 
-        if total > _FEW_ROWS:
+        advance(0)
+        if total > FEW_ROWS:
             _build_in_workers(folder, segments, columns, advance)
         for segment in segments:
             for column, arrays in build_here(segment, columns, advance).items():
@@ -84,15 +87,19 @@ def _build_in_workers(
     columns: Sequence[Column],
     advance: Callable[[int], None],
 ) -> None:
-    pool = worker_pool()
+    pool, scratch, read = worker_pool(), TemporaryDirectory(ignore_cleanup_errors=True), 0
     try:
-        rows = {
-            pool.submit(_build_and_save, folder, s.name, [c.name for c in s.lacks(columns)]): len(s.store)
+        tallies = Path(scratch.name)
+        waiting = {
+            pool.submit(_build_and_save, folder, s.name, [c.name for c in s.lacks(columns)], tallies / s.name)
             for s in sorted(segments, key=lambda segment: -len(segment.store))
         }
-        while rows:
-            finished = wait(rows, 0.25, FIRST_COMPLETED).done
-            advance(sum(future.result() or rows.pop(future) for future in finished))
+        while waiting:
+            finished, waiting = wait(waiting, 0.25, FIRST_COMPLETED)
+            for future in finished:
+                future.result()
+            before, read = read, sum(tally.stat().st_size for tally in tallies.iterdir())
+            advance(read - before)
     except BrokenExecutor:
         raise UserError(WORKER_DIED) from None
     except OSError as error:
@@ -102,18 +109,21 @@ def _build_in_workers(
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+        scratch.cleanup()
 
 
-def _build_and_save(folder: DataFolder, segment: str, names: list[str]) -> None:
+def _build_and_save(folder: DataFolder, segment: str, names: list[str], tally: Path) -> None:
+    """`tally` grows by a byte for each record that is read."""
     folder.columns.mkdir(exist_ok=True)  # which fails before the work, where the folder is read-only
-    with suppress(DamagedError):  # an update may have merged the segment away, and the caller still maps it
-        store = RecordFile(folder.records_file(segment))
-        for column, arrays in _built(store, [COLUMNS[name] for name in names]).items():
+    # An update may have merged the segment away, and the caller still maps it.
+    with suppress(DamagedError), tally.open("wb", buffering=0) as marks:
+        store, columns = RecordFile(folder.records_file(segment)), [COLUMNS[name] for name in names]
+        for column, arrays in _built(store, columns, lambda rows: marks.write(bytes(rows))).items():
             save_column(folder, segment, column, arrays)
 
 
 def _built(
-    store: RecordStore, columns: Sequence[Column], on_read: Callable[[int], None] | None = None
+    store: RecordStore, columns: Sequence[Column], on_read: Callable[[int], object] | None = None
 ) -> dict[Column, Arrays]:
     def groups(rows: np.ndarray) -> Iterator[list[Record]]:
         for start in range(0, len(rows), _GROUP):

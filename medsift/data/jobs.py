@@ -10,6 +10,7 @@ from typing import Any
 
 from indexer.errors import BusyError, NotFoundError, UserError
 from indexer.progress import Cancelled, Progress, Work
+from indexer.snapshot.missing_columns import FEW_ROWS
 from medsift.accounts import require_administrator
 from medsift.data.demo import add_sample
 from medsift.data.fetch import fetch
@@ -23,6 +24,7 @@ from medsift.library import Library
 from medsift.topics.judging import topic_pmids
 
 RESULT_URL = "/data/results/{id}"
+_SECONDS_TO_START, _SECONDS_TO_STOP = 1, 5
 _TITLES = {
     "update": "Updating from NLM’s files",
     "fetch": "Fetching from PubMed",
@@ -60,14 +62,26 @@ def start_check(library: Library) -> JobStatus:
     return _start(library, "check", check)
 
 
-def prepare(library: Library, title: str, work: Work, seconds: float | None = None) -> None:
-    """Build missing columns in a job that all who need them share. Raises BusyError if it takes longer."""
+def prepare(library: Library, title: str, work: Work, *, is_patient: bool = False) -> None:
+    """Build missing columns in a job that all who need them share.
+
+    Raises BusyError, unless the caller is patient or the index is small enough to wait for.
+    """
     jobs = jobs_of(library)
-    status = jobs.wait(jobs.start("columns", title, work, public=True, key=title).id, seconds)
+    status = jobs.wait(jobs.start("columns", title, work, public=True, key=title).id, _SECONDS_TO_START)
+    if is_patient or (status.total or library.snapshot().size) <= FEW_ROWS:
+        status = jobs.wait(status.id)
     if not status.finished:
         done = f"{status.done / (status.total or 1):.0%} done"
         raise BusyError(f"{title}: {done}. This is needed only once. The Data page shows how far it is.")
     jobs.result(status.id)
+
+
+def stop_preparing(library: Library) -> None:
+    """Python would wait for the workers before it exits."""
+    jobs = jobs_of(library)
+    for status in [jobs.cancel(each.id) for each in jobs.statuses("columns")]:
+        jobs.wait(status.id, _SECONDS_TO_STOP)
 
 
 def latest_job(library: Library) -> JobStatus | None:

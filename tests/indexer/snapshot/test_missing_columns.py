@@ -1,5 +1,6 @@
 import shutil
-import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,11 +12,12 @@ from indexer.progress import NoProgress, supervisor
 from indexer.search.facets import count_facets
 from indexer.snapshot import missing_columns
 from medsift.data.index import check
-from medsift.data.jobs import latest_job, prepare
+from medsift.data.jobs import latest_job, prepare, stop_preparing
 from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.facets import facets
 from medsift.searching.search import search
+from tests.support.browser import client_for
 from tests.support.records import add, article, library_of, pmids_of
 
 QUERY = "(cell* OR humans[mh]) AND 1900:2030[edat]"
@@ -37,7 +39,7 @@ def titles():
 
 @pytest.mark.parametrize("few_rows", [10**6, 0], ids=["here", "in workers"])
 def test_lost_and_damaged_columns_are_built_once(library, small_library, titles, monkeypatch, few_rows):
-    monkeypatch.setattr(missing_columns, "_FEW_ROWS", few_rows)
+    monkeypatch.setattr(missing_columns, "FEW_ROWS", few_rows)
     for path in library.folder.columns.glob("*.order_*"):
         path.unlink()
     for path in library.folder.columns.glob("*.terms_*"):
@@ -78,18 +80,30 @@ def test_mscanners_stream_is_built_when_first_asked_for_and_then_follows_merges(
     assert updated == ranking(library_of(tmp_path / "fresh", papers([1, 2, 3, 4, *range(6, 60)])))
 
 
-def test_in_a_server_long_work_is_one_job_and_requests_are_told_how_far_it_is(library):
-    started, may_end, runs = threading.Event(), threading.Event(), []
+def test_workers_report_every_record_once(library, monkeypatch):
+    monkeypatch.setattr(missing_columns, "FEW_ROWS", 0)
+    shutil.rmtree(library.folder.columns)
+    reports = []
+    watcher = SimpleNamespace(update=lambda done, total, _: reports.append((done, total)))
+    token = supervisor.set(lambda _, work: work(watcher))
+    answers(library.path)
+    supervisor.reset(token)
+    size = sum(len(segment.store) for segment in library.snapshot().segments)
+    assert (reports[0], reports[-1]) == ((0, size), (size, size))
+
+
+def test_in_a_server_long_work_is_one_job_that_shows_and_ends_with_the_server(library):
+    runs = []
 
     def work(progress):
-        runs.append(progress.update(1, 4))
-        started.set()
-        may_end.wait()
+        runs.append(1)
+        while True:
+            progress.update(10**6, 4 * 10**6)
+            time.sleep(0.01)
 
-    with pytest.raises(BusyError):
-        prepare(library, "Building", work, 0)
-    started.wait()
-    with pytest.raises(BusyError, match="Building: 25% done"):
-        prepare(library, "Building", work, 0)
-    assert latest_job(library).title == "Building" and len(runs) == 1
-    may_end.set()
+    for _ in range(2):
+        with pytest.raises(BusyError, match="Building more: 25% done"):
+            prepare(library, "Building more", work)
+    assert "Building more" in client_for(library).get("/data").text and len(runs) == 1
+    stop_preparing(library)
+    assert latest_job(library) is None
