@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from indexer.durable import replacing
@@ -14,6 +14,8 @@ from medsift.library import Library
 
 FILE_NAME = "accounts.sqlite"
 FORMAT = 1
+_MARKER = "accounts.made"
+_REMEDY = "`medsift restore` brings back the accounts of a backup."
 
 _SCHEMA = f"""
 CREATE TABLE accounts (
@@ -37,8 +39,8 @@ PRAGMA user_version = {FORMAT};
 
 
 def has_accounts(library: Library) -> bool:
-    """Whether the file is there at all, so that damage to it locks the server rather than opens it."""
-    return (library.path / FILE_NAME).exists()
+    """Whether there ever were any, so that losing their file locks the server rather than opens it."""
+    return (library.path / FILE_NAME).exists() or (library.path / _MARKER).exists()
 
 
 def create_accounts_file(library: Library) -> None:
@@ -52,7 +54,12 @@ def create_accounts_file(library: Library) -> None:
 
 @contextmanager
 def transaction(library: Library, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-    path = library.path / FILE_NAME
+    path, marker = library.path / FILE_NAME, library.path / _MARKER
+    if marker.exists() and not path.exists():
+        raise DamagedError(f"{path} is missing. {_REMEDY} To do without accounts, remove {marker}.")
+    if path.exists() and not marker.exists():
+        with suppress(OSError):  # the folder may be read-only
+            marker.touch()
     try:
         with closing(sqlite3.connect(path if path.exists() else ":memory:", isolation_level=None)) as db:
             if not path.exists():
@@ -77,13 +84,13 @@ def accounts_problems(library: Library) -> list[str]:
             )
         is_sound = verdict == "ok" and not (path.exists() and path.stat().st_size % page_size)
     except DamagedError as error:
-        if getattr(error.__cause__, "sqlite_errorcode", None) in (
+        if not path.exists() or getattr(error.__cause__, "sqlite_errorcode", None) in (
             sqlite3.SQLITE_BUSY,
             sqlite3.SQLITE_CANTOPEN,
         ):
             return [str(error)]
         is_sound = False
-    return [] if is_sound else [f"{path} is damaged. `medsift restore` brings back the accounts of a backup."]
+    return [] if is_sound else [f"{path} is damaged. {_REMEDY}"]
 
 
 def accounts_as_bytes(library: Library) -> bytes | None:

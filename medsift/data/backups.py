@@ -26,7 +26,7 @@ _ID_FILE = "folder.id"
 _TIME = "%Y-%m-%dT%H%M%S"
 # After the time come the data folder's id, and a hash of its path, which tells a folder from its copy.
 _NAME = re.compile(
-    r"(nightly|replaced)-topics-(\d{4}-\d\d-\d\dT\d{6})(?:-([0-9a-f]{8})([0-9a-f]{4}))?\.sqlite"
+    r"(nightly|replaced|medsift)-topics-(\d{4}-\d\d-\d\dT\d{6})(?:-([0-9a-f]{8})([0-9a-f]{4}))?\.sqlite"
 )
 # The newest copy is kept of each of so many days, weeks and months that have one.
 _KEPT: list[tuple[int, Callable[[datetime], object]]] = [
@@ -41,7 +41,7 @@ _CHUNK_BYTES = 1 << 20
 class StoredBackup:
     made_at: datetime
     path: Path
-    is_nightly: bool  # or else it is what a restore replaced
+    kind: str  # nightly, replaced by a restore, or else made by hand
     is_own: bool  # surely made by this very folder, which may therefore remove it
 
 
@@ -51,7 +51,8 @@ def back_up_topics(library: Library, request: BackupRequest) -> Path:
     require_administrator(library)
     path = (request.target or Path()).expanduser()
     if path.is_dir():
-        path /= f"medsift-topics-{now().replace(':', '')}.sqlite"
+        TopicsFile(library.path).require_file()
+        path /= backup_name(library, "medsift", datetime.now())
     back_up(library, path, accounts_as_bytes(library))
     return path
 
@@ -93,7 +94,7 @@ def back_up_and_thin(library: Library, when: datetime) -> Path | None:
     folder = backup_folder(library)
     folder.mkdir(exist_ok=True)  # not its parents: their absence means that a drive is not plugged in
     back_up(library, path := folder / backup_name(library, "nightly", when), accounts_as_bytes(library))
-    copies = [each for each in stored_backups(library) if each.is_nightly and each.is_own]
+    copies = [each for each in stored_backups(library) if each.kind == "nightly" and each.is_own]
     # If the topics were ever started afresh, the fullest copy is the last one from before.
     kept = {path, max(reversed([each.path for each in copies]), key=changes_in)}
     for count, period in _KEPT:
@@ -117,9 +118,7 @@ def stored_backups(library: Library) -> list[StoredBackup]:
         for path in folder.glob("*.sqlite"):
             if (name := _NAME.fullmatch(path.name)) and (is_inside or name[3] in (None, own[0])):
                 is_own = is_inside or name.group(3, 4) == own
-                found.append(
-                    StoredBackup(datetime.strptime(name[2], _TIME), path, name[1] == "nightly", is_own)
-                )
+                found.append(StoredBackup(datetime.strptime(name[2], _TIME), path, name[1], is_own))
     return sorted(found)
 
 

@@ -55,7 +55,7 @@ def nightly(library: Library, request: NightlyRequest, *, backups: str | Path | 
         back_up=settings.nightly_backup,
         hour=settings.hour,
         backup_folder=str(backup_folder(library)),
-        backups=sum(each.is_nightly for each in stored_backups(library)),
+        backups=sum(each.kind == "nightly" for each in stored_backups(library)),
         last_update=settings.last_update,
         last_backup=settings.last_backup,
     )

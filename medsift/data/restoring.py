@@ -9,6 +9,7 @@ from medsift.accounts import require_administrator
 from medsift.accounts.database import accounts_problems, has_accounts, put_accounts_back
 from medsift.data.backups import back_up, backup_name, folder_id, set_folder_id, stored_backups
 from medsift.data.requests import RestoreRequest
+from medsift.data.settings import backup_folder
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.store.backup_file import put_back, read_backup, set_aside
@@ -34,9 +35,8 @@ def restore(library: Library, request: RestoreRequest) -> RestoreAnswer:
     require_administrator(library)
     if request.backup is None:
         listed = "".join(f"\n  {each.path}" for each in reversed(stored_backups(library)))
-        raise UserError(
-            f"Name the backup to put back. {'These are the newest first:' * bool(listed)}{listed}".strip()
-        )
+        found = f"These are the newest first:{listed}" if listed else f"{backup_folder(library)} has none."
+        raise UserError(f"Name the backup to put back. {found}")
     path, topics = request.backup.expanduser(), TopicsFile(library.path)
     backup, own = read_backup(path), folder_id(library)
     if topics.path.exists() and path.samefile(topics.path):
@@ -51,12 +51,14 @@ def restore(library: Library, request: RestoreRequest) -> RestoreAnswer:
         set_folder_id(library, backup.folder_id)  # this folder takes the place of one that was lost
     kept = [_keep_topics(library)]
     put_back(path, topics)
-    if accounts := backup.accounts if not has_accounts(library) or accounts_problems(library) else None:
+    are_lost = bool(accounts_problems(library))
+    if accounts := backup.accounts if are_lost or not has_accounts(library) else None:
         kept.append(put_accounts_back(library, accounts))
     with topics.reading() as db:
         count = len(Catalogue(db).named())
     files = [str(each) for each in kept if each]
     summary = f"Restored {count:,} topic{'s' * (count != 1)}{' and the accounts' * bool(accounts)}."
+    summary += " This backup has no accounts, so they are still to be restored." * (are_lost and not accounts)
     summary += f" What was here before is kept in {' and '.join(files)}." if files else ""
     return RestoreAnswer(topics=count, accounts=bool(accounts), kept=files, summary=summary)
 

@@ -42,7 +42,8 @@ def read_settings(library: Library) -> Settings:
         return Settings()
     except msgspec.DecodeError as error:
         raise DamagedError(
-            f"{path} is damaged ({error}). Delete it, then choose again what to update and when."
+            f"{path} is damaged ({error}). Mend it in an editor. "
+            "Or else delete it, and choose again what to update, when, and where the backups go."
         ) from None
 
 

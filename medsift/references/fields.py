@@ -68,7 +68,7 @@ class Fields:
     origin: Sequence[str] = ()  # the names of the database and its provider
     doi: Sequence[str] = ()
     pmcid: Sequence[str] = ()
-    trial: Sequence[str] = ()  # a registration's own number, or that of the trial that a paper reports
+    trial: Sequence[str] = ()  # a registration's own number
     links: Sequence[str] = ()
     notes: Sequence[str] = ()  # a database's or a tool's
     note: Sequence[str] = ()  # the user's own
@@ -147,7 +147,8 @@ def _as_registration(paper: Paper, fields: Fields) -> Paper | None:
     """None for what appeared in a journal, whatever trial it names."""
     if paper.volume or paper.pages or paper.pmcid or (paper.journal and not is_register(paper.journal)):
         return None
-    places = (*fields.trial, *fields.accession, paper.journal, *paper.authors[:1], *fields.links)
+    links = fields.links if is_register(" ".join([paper.journal, *fields.origin])) else ()
+    places = (*fields.trial, *fields.accession, paper.journal, *paper.authors[:1], *links)
     if not (found := first_registration(places)) or (paper.doi and not first_registration([paper.doi])):
         return None
     return replace(

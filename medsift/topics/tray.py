@@ -59,7 +59,9 @@ def clear_tray(library: Library, request: Repeatable) -> Saved:
     name = request_name(library, request)
     with working_on(library, TRAY, request.by) as tray:
         if (number := receipts.find(tray.db, name)) is None:
-            number = _remove(tray, _held(tray), "Cleared", name)
+            held = _held(tray)
+            count = len(held) + len(judgements.texts(tray))  # the change also has each paper's other copies
+            return replace(editing.saved(tray, _remove(tray, held, "Cleared", name)), changed=count)
         return editing.saved(tray, number)
 
 

@@ -81,9 +81,7 @@ def _is_no_column(a: Profile, b: Profile) -> bool:
 
 def _with_a_registration(a: Profile, b: Profile, titles: Titles) -> PairVerdict | None:
     """A registration is never its trial's paper. One trial may stand in two registers, under two numbers."""
-    if a.trial == b.trial:
-        if titles is Titles.UNLIKE:
-            return _doubt("the same trial number, but different titles")
+    if a.trial == b.trial:  # its public and its scientific title may have no word in common
         return PairVerdict(Certainty.IDENTIFIER)
     is_registered_twice = a.trial and b.trial and a.trial[:3] != b.trial[:3]
     if is_registered_twice and titles is Titles.SAME and _has_telling_title(a, b):

@@ -28,12 +28,12 @@ _HEADINGS = {
     "origin": "database databasename nameofdatabase databaseprovider librarycatalog archive db",
     "abstract": "abstract abstractnote abstracttext notesabstract ab briefsummary",
     "author_list": "authorfullnames authorsfullname authors author authornames authorsprimary authorname "
-    "authorshipsauthordisplayname contributors fa au firstauthors firstauthor sponsor primarysponsor",
+    "authorshipsauthordisplayname contributors fa au firstauthors firstauthor",
     "journal": "journal journaltitle journalname sourcetitle publicationtitle journalbook periodicalfull "
     "publication secondarytitle primarylocationsourcedisplayname pubtitle jn",
     "source": "source so details citation reference fullcitation",
     "date": "year publicationyear publishedyear pubyear yearpublished yearofpublication py yr "
-    "publicationdate dateofpublication pubdate date firstposted dateregistration dateofregistration",
+    "publicationdate dateofpublication pubdate date",
     "volume": "volume bibliovolume vl vo",
     "issue": "issue biblioissue issuepart ip no is",
     "pages": "pages pagination firstpage startpage pagestart bibliofirstpage pg bp artno articlenumber",
@@ -55,10 +55,16 @@ _ROLES = {
     for role, headings in _HEADINGS.items()
     for order, heading in enumerate(headings.split())
 }
+# What a register's export has beside the number. The ICTRP has no summary.
 _OF_TRIALS = {
+    "author_list": ("sponsor", "primarysponsor"),
     "abstract": ("intervention",),
     "keywords": ("conditions", "condition", "interventions"),
-    "date": ("startdate",),
+    "date": ("firstposted", "dateregistration", "dateofregistration", "startdate"),
+}
+_ONLY_IN_REGISTERS = {
+    *("studyurl", "studystatus", "briefsummary", "brieftitle", "officialtitle", "firstposted"),
+    *("scientifictitle", "publictitle", "primarysponsor", "dateregistration", "sourceregister"),
 }
 _IDENTIFYING = {"pmid", "doi", "pmcid", "title", "links"}
 # These say how the entry was found or screened, or name other papers, so a PMID there is not its own.
@@ -97,7 +103,9 @@ def find_columns(header: Sequence[str]) -> Columns:
         columns.setdefault("pmid", named)
     if "entrezuid" in headings and "description" in headings:  # PubMed's CSV until 2020
         columns["author_list"] = [headings.index("description")]
-    if "trial" in columns and "journal" not in columns:  # the ICTRP has no summary
+    if columns.keys() & {"journal", "author_list"} or _ONLY_IN_REGISTERS.isdisjoint(headings):
+        columns.pop("trial", None)  # a sheet of papers may say which trial each reports
+    elif "trial" in columns:
         for role, names in _OF_TRIALS.items():
             columns.setdefault(role, []).extend(headings.index(name) for name in names if name in headings)
     if "number" in headings and "volume" in columns:  # as in BibTeX

@@ -183,3 +183,17 @@ def test_the_data_page_restores_a_listed_backup_even_when_the_topics_are_lost(li
     assert client.post("/data/restore", data={"name": str(backup)}).status_code == 404
     assert "Restored 1 topic" in client.post("/data/restore", data={"name": name}).text
     assert relevant(library) == [1]
+
+
+def test_lost_accounts_lock_the_server_until_a_listed_backup_is_put_back(library):
+    medsift.create_topic(library, "secret")
+    add_account(library, "ana")
+    (library.path / "backups").mkdir()
+    backup = medsift.back_up_topics(library, library.path / "backups")
+    (library.path / "accounts.sqlite").unlink()
+    assert "accounts.sqlite is missing" in medsift.check(library).problems[0]
+    assert client_for(Library(library.path)).get("/api/topics").status_code == 401
+    with pytest.raises(UserError, match=backup.name):
+        medsift.restore(library)
+    assert medsift.restore(library, backup).accounts
+    assert medsift.check(library).ok

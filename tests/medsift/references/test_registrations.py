@@ -29,8 +29,11 @@ def outcome(*files):
 @pytest.mark.parametrize(
     ("other", "expected"),
     [
-        (f"NCT Number,Study Title,Sponsor\nNCT01234567,{TITLE},Tide Trust", "merged"),
-        (central("NCT01234567", "Sea baths against tiredness"), "doubtful"),
+        (f"NCT Number,Study Title,Study Status\nNCT01234567,{TITLE},COMPLETED", "merged"),
+        (f"Study Title,Year,NCT Number\n{TITLE},2020,NCT01234567", "apart"),
+        (f"Title,Authors,Study Status,Trial ID\n{TITLE},Okafor C,done,NCT01234567", "apart"),
+        (f"Title,URL\n{TITLE},https://clinicaltrials.gov/study/NCT01234567", "apart"),
+        (central("NCT01234567", "Sea baths against tiredness"), "merged"),
         (central("NCT07654321"), "apart"),
         (central("ISRCTN01234567"), "doubtful"),
         (f"Title,Journal,Year,NCT Number\n{TITLE},Tide Med,2020,NCT01234567", "apart"),

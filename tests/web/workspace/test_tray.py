@@ -105,8 +105,9 @@ def test_imported_references_leave_the_tray_too(library, examples, action):
     rows = [f'{r.pmid},"{r.title}",{r.year}' for r in library.snapshot().records(examples)]
     import_file(client, "\n".join(["PMID,Title,Year", *rows, ",A paper that PubMed lacks,2020"]))
     assert read_tray(library).counts.relevant == len(examples) + 1
-    client.post(action)
+    told = client.post(action).text
     assert read_tray(library).counts.total == 0
+    assert action != "/tray/clear" or f"Cleared {len(examples) + 1} examples" in told
 
 
 def test_an_undecided_entry_stays_out_of_the_tray(library, examples):
