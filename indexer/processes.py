@@ -5,23 +5,19 @@ import os
 import signal
 import threading
 import time
-from typing import TYPE_CHECKING
 
 import psutil
+from loky import ProcessPoolExecutor
 
 from indexer.threads import CORES
-
-if TYPE_CHECKING:
-    from loky import ProcessPoolExecutor
 
 # One Tantivy writer takes in what about six workers produce, and each worker may need 400 MB.
 WORKERS = min(CORES, 6)
 WORKER_DIED = "A worker process died, perhaps for lack of memory. Run the command again."
 
 
-def worker_pool() -> "ProcessPoolExecutor":
-    from loky import ProcessPoolExecutor  # unlike multiprocessing, it does not run the user's script again
-
+def worker_pool() -> ProcessPoolExecutor:
+    """Unlike multiprocessing, loky does not run the user's script again in each worker."""
     return ProcessPoolExecutor(WORKERS, initializer=_start_worker, initargs=(os.getpid(),))
 
 

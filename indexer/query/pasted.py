@@ -282,7 +282,8 @@ class Pasted:
 
     def _refuse_loose_blocks(self, span: Span) -> None:
         """An operator on a row of its own is meant for whole rows, but PubMed reads from left to right."""
-        pieces = _LONE_OPERATOR.split(self._part(span))
+        if len(pieces := _LONE_OPERATOR.split(self._part(span))) == 1:
+            return
         blocks = [outside_quotes(block) for block in pieces[::2]]
         if all(b.count("(") == b.count(")") for b in blocks) and any(map(_has_loose_or, blocks[1:])):
             mended = " ".join(piece if n % 2 else f"({piece.strip()})" for n, piece in enumerate(pieces))

@@ -45,8 +45,7 @@ def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = Fal
     """Raises QueryError. With `check_hits`, a term that finds nothing on its own gets a notice."""
     parsed = parse(query) if isinstance(query, str) else query
     tree, evaluator = parsed.tree if isinstance(parsed, ParsedQuery) else parsed, Evaluator(snapshot)
-    evaluator.plan([tree], parsed)
-    explicit = evaluator.explicit(tree)
+    explicit = evaluator.planned(parsed)
     if check_hits:  # the query is about to be run, and that tells of most terms
         evaluator.hits(explicit)
     ovid = parsed.text if isinstance(parsed, ParsedQuery) and parsed.syntax == "ovid" else ""

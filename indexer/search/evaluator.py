@@ -14,7 +14,7 @@ import numpy as np
 
 from indexer.mesh import vocabulary
 from indexer.pmids import Pmids
-from indexer.query import Boolean, Node, Operator, ParsedQuery, QueryError, Term, to_text
+from indexer.query import Boolean, Node, Operator, ParsedQuery, QueryError, Term, parse, to_text
 from indexer.query.messages import excerpt
 from indexer.query.tree import NOWHERE, map_terms, terms
 from indexer.search.budget import Budget
@@ -53,6 +53,12 @@ class Evaluator:
 
     def leaf(self, term: Term) -> Leaf:
         return self._hold("leaf", _folded(term), self._leaves.build)
+
+    def planned(self, query: AnyQuery) -> Node:
+        """The explicit tree of a query that can run. Raises QueryError."""
+        parsed = parse(query) if isinstance(query, str) else query
+        self.plan([tree := parsed.tree if isinstance(parsed, ParsedQuery) else parsed], parsed)
+        return self.explicit(tree)
 
     def plan(self, trees: list[Node], source: AnyQuery) -> None:
         """Raises QueryError at the first term that cannot run, or that is past the budget."""

@@ -9,7 +9,7 @@ import numpy as np
 from indexer.columns.orders import ORDERS
 from indexer.errors import UserError
 from indexer.pmids import Pmids, PmidsLike, pmid_array, pmid_set
-from indexer.query import Node, ParsedQuery, parse
+from indexer.query import Node
 from indexer.search.compile import CompiledQuery
 from indexer.search.evaluator import AnyQuery, Evaluator
 from indexer.search.scoring import best_first
@@ -104,8 +104,4 @@ def _first(blocks: Iterable[Pmids], wanted: int) -> Pmids:
 
 
 def _explicit(evaluator: Evaluator, query: AnyQuery | CompiledQuery) -> Node:
-    if isinstance(query, CompiledQuery):
-        return query.tree
-    parsed = parse(query) if isinstance(query, str) else query
-    evaluator.plan([tree := parsed.tree if isinstance(parsed, ParsedQuery) else parsed], parsed)
-    return evaluator.explicit(tree)
+    return query.tree if isinstance(query, CompiledQuery) else evaluator.planned(query)

@@ -26,7 +26,8 @@ from indexer.stores.array_file import write_arrays
 from indexer.stores.record_store import RecordFile, RecordStore, decode_record
 
 _RUN, _GROUP = 32_768, 1_024  # records that are laid out together, and that are in memory together
-FEW_ROWS = 200_000  # no more are built in this process, and held in memory if the folder is read-only
+# Up to so many are built in this process, and are held in memory if the folder is read-only.
+FEW_ROWS = 200_000
 _building = threading.Lock()
 
 

@@ -11,7 +11,7 @@ from indexer.kernels import inline_kernel, kernel
 from indexer.pmids import Pmids
 from indexer.stores.intrinsics import trailing_zeros
 from indexer.stores.record_store import RecordStore, offsets_of
-from indexer.stores.stream import Bits
+from indexer.stores.stream import Bits, has_bit
 from indexer.threads import map_in_threads
 
 Words = NDArray[np.uint64]
@@ -117,7 +117,7 @@ class RowSet:
 def are_set(bits: Bits, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
     found = np.empty(len(rows), np.bool_)
     for at, row in enumerate(rows):
-        found[at] = (bits[row >> 3] >> (row & 7)) & 1
+        found[at] = has_bit(bits, row)
     return found
 
 

@@ -1,6 +1,5 @@
 """The accounts file. It is apart from the topics, so that those can be handed on without secrets."""
 
-import os
 import shutil
 import sqlite3
 import time
@@ -47,7 +46,7 @@ def create_accounts_file(library: Library) -> None:
     if not has_accounts(library):
         library.path.mkdir(parents=True, exist_ok=True)
         with replacing(library.path / FILE_NAME) as unfinished:
-            os.close(os.open(unfinished, os.O_CREAT | os.O_WRONLY, 0o600))
+            unfinished.touch(0o600)
             with closing(sqlite3.connect(unfinished)) as db:
                 db.executescript(_SCHEMA)
 
@@ -106,7 +105,7 @@ def put_accounts_back(library: Library, stored: bytes) -> Path | None:
     path = library.path / FILE_NAME
     aside = path.with_suffix(f".damaged-{time.strftime('%Y-%m-%dT%H%M%S')}.sqlite") if path.exists() else None
     with replacing(path) as unfinished:
-        os.close(os.open(unfinished, os.O_CREAT | os.O_WRONLY, 0o600))
+        unfinished.touch(0o600)
         unfinished.write_bytes(stored)
         with closing(sqlite3.connect(unfinished)) as db:
             db.executescript("DELETE FROM keys; UPDATE accounts SET feed_secret = randomblob(32);")

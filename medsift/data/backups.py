@@ -84,7 +84,7 @@ def download_backup(library: Library) -> Download:
 def back_up(library: Library, target: Path, accounts: bytes | None) -> None:
     topics = TopicsFile(library.path)
     topics.require_file()
-    write_backup(topics, target, folder_id(library) or _new_folder_id(library), accounts)
+    write_backup(topics, target, _lasting_id(library), accounts)
 
 
 def back_up_and_thin(library: Library, when: datetime) -> Path | None:
@@ -106,8 +106,7 @@ def back_up_and_thin(library: Library, when: datetime) -> Path | None:
 
 
 def backup_name(library: Library, kind: str, when: datetime) -> str:
-    own = folder_id(library) or _new_folder_id(library)
-    return f"{kind}-topics-{when.strftime(_TIME)}-{own}{_place(library)}.sqlite"
+    return f"{kind}-topics-{when.strftime(_TIME)}-{_lasting_id(library)}{_place(library)}.sqlite"
 
 
 def stored_backups(library: Library) -> list[StoredBackup]:
@@ -135,8 +134,9 @@ def set_folder_id(library: Library, new: str) -> str:
     return new
 
 
-def _new_folder_id(library: Library) -> str:
-    return set_folder_id(library, secrets.token_hex(4))
+def _lasting_id(library: Library) -> str:
+    """The folder's id, which is made at its first backup."""
+    return folder_id(library) or set_folder_id(library, secrets.token_hex(4))
 
 
 def _place(library: Library) -> str:

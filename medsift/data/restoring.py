@@ -10,6 +10,7 @@ from medsift.accounts.database import accounts_problems, has_accounts, put_accou
 from medsift.data.backups import back_up, backup_name, folder_id, set_folder_id, stored_backups
 from medsift.data.requests import RestoreRequest
 from medsift.data.settings import backup_folder
+from medsift.data.update_plan import counted
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.store.backup_file import put_back, read_backup, set_aside
@@ -57,7 +58,7 @@ def restore(library: Library, request: RestoreRequest) -> RestoreAnswer:
     with topics.reading() as db:
         count = len(Catalogue(db).named())
     files = [str(each) for each in kept if each]
-    summary = f"Restored {count:,} topic{'s' * (count != 1)}{' and the accounts' * bool(accounts)}."
+    summary = f"Restored {counted(count, 'topic')}{' and the accounts' * bool(accounts)}."
     summary += " This backup has no accounts, so they are still to be restored." * (are_lost and not accounts)
     summary += f" What was here before is kept in {' and '.join(files)}." if files else ""
     return RestoreAnswer(topics=count, accounts=bool(accounts), kept=files, summary=summary)

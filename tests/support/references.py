@@ -7,3 +7,8 @@ A, B, C = 31988092, 399296, 17170002
 
 def read(data, **options):
     return list(read_references(data, "file", **options).references)
+
+
+def identifiers(data):
+    """What would be looked up for each entry, or None."""
+    return [r.pmid or r.paper.doi or r.paper.pmcid or None for r in read(data)]

@@ -43,8 +43,8 @@ def workspace(
     if similar:
         return redirect(request, WorkspaceView(like=str(similar)).link())
     prose = view.kind == "search" and is_prose(view.q)
-    is_words = bool(_PLAIN_WORDS.match(view.q)) and not looks_like_search(view.q[:MAX_CHARACTERS])
-    may_be_text = view.kind == "search" and not view.filters and is_words
+    has_words = view.kind == "search" and not view.filters and bool(_PLAIN_WORDS.match(view.q))
+    may_be_text = has_words and not looks_like_search(view.q[:MAX_CHARACTERS])
     page = partial(_page, request, library, view, is_prose=prose)
     try:
         if line:

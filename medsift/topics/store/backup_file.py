@@ -3,7 +3,6 @@
 Backups of release 0.2.0 and earlier lack that table.
 """
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -30,7 +29,7 @@ def write_backup(topics: TopicsFile, target: Path, folder_id: str, accounts: byt
     if target.exists():
         raise UserError(f"{target} already exists. Choose another name.")
     with topics.as_it_is(f"Could not write {target} from") as db, replacing(target) as unfinished:
-        os.close(os.open(unfinished, os.O_CREAT | os.O_WRONLY, 0o600 if accounts else 0o666))
+        unfinished.touch(0o600 if accounts else 0o666)
         with closing(sqlite3.connect(unfinished, isolation_level=None)) as copy:
             db.backup(copy)
             topics.require_sound(copy)
