@@ -3,7 +3,7 @@ BIN := .venv/bin
 # An editable install compiles nothing, and some machines never keep what Python compiles on import.
 COMPILE := $(BIN)/python -m compileall -q indexer ranker medsift web
 
-.PHONY: start demo test lint programs
+.PHONY: start demo test test-windows test-wheels lint programs
 
 start: .venv/installed
 	$(BIN)/medsift start $(if $(PORT),--port $(PORT))
@@ -14,6 +14,13 @@ demo: .venv/installed
 
 test: lint programs
 	$(BIN)/pytest -n 2
+
+# `make test-windows TESTS=tests/indexer` runs a part.
+test-windows: .venv/installed-dev
+	@tests/run-under-wine $(BIN) $(TESTS)
+
+test-wheels: .venv/installed-dev
+	@tests/check-wheels $(BIN)
 
 programs: .venv/installed-dev
 	@tests/install-programs $(BIN)

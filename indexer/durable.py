@@ -4,11 +4,13 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 import psutil
+
+from indexer.held_files import discard, patiently
 
 _UNFINISHED = re.compile(r".+\.medsift_(\d{1,9})_[0-9a-f]{8}\.tmp")
 
@@ -22,7 +24,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield unfinished
         move_durably(unfinished, path)
     finally:
-        unfinished.unlink(missing_ok=True)
+        discard(unfinished)
 
 
 @contextmanager
@@ -37,12 +39,11 @@ def sweep_unfinished(folder: Path) -> None:
     """Remove what killed processes left. Each such file is named after its process."""
     for path in folder.glob("*.medsift_*.tmp"):
         if (name := _UNFINISHED.fullmatch(path.name)) and not psutil.pid_exists(int(name[1])):
-            with suppress(OSError):  # it may be another account's
-                path.unlink()
+            discard(path)
 
 
 def move_durably(source: Path, target: Path) -> None:
-    source.replace(target)
+    patiently(lambda: source.replace(target))
     if os.name == "posix":  # Windows cannot open a folder, and journals the rename itself
         folder = os.open(target.parent, os.O_RDONLY)
         try:

@@ -21,6 +21,10 @@ class DamagedError(UserError):
     """A file of the data folder is missing or not as it was written."""
 
 
+class IndexWriteError(UserError):
+    """Tantivy could not write, and has lost what was not yet committed."""
+
+
 class RebuildNeededError(UserError):
     """The indexes were built by an earlier release, and lack what was asked for."""
 

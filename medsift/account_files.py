@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer.durable import durable_file
 from indexer.errors import UserError
+from indexer.held_files import discard, patiently
 from medsift.library import Library
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ class AccountFiles:
             with durable_file(self._folder / name) as file:
                 file.write(data)
             for old in self.names()[self._keep :]:
-                (self._folder / old).unlink(missing_ok=True)
+                discard(self._folder / old)
         except OSError as error:
             raise UserError(f"Cannot write in {self._folder}: {error.strerror}.") from error
         return name
@@ -42,7 +43,7 @@ class AccountFiles:
         """None if it is gone, another account's, or in the form of another release."""
         if _NAME.fullmatch(name):
             with suppress(FileNotFoundError, msgspec.DecodeError):
-                return msgspec.msgpack.decode((self._folder / name).read_bytes(), type=kind)
+                return msgspec.msgpack.decode(patiently((self._folder / name).read_bytes), type=kind)
         return None
 
     def names(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -24,6 +25,9 @@ pytest_plugins = [
     "tests.support.strategy",
     "tests.support.topics",
 ]
+
+# It forks its children, and fills their disks by a limit that Windows lacks.
+collect_ignore = ["test_interruption.py"] if sys.platform == "win32" else []
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -18,6 +18,7 @@ from fastapi import FastAPI
 
 from indexer.errors import DamagedError, RebuildNeededError, UserError
 from indexer.progress import supervisor
+from indexer.snapshot.inspection import inspect_new_segments
 from medsift.data.jobs import prepare, stop_preparing
 from medsift.data.nightly import start_nightly
 from medsift.library import Library
@@ -117,6 +118,8 @@ def _warm_up(library: Library) -> None:
                     warm = name
                     warm_up(library)
                     warm_up_searches(library)
+                    warmed.set()
+                    inspect_new_segments(library.snapshot())
             warmed.set()
             time.sleep(WARM_UP_EVERY_SECONDS)
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from indexer.build.rebuild import last_state_file
 from indexer.columns.catalogue import COLUMNS
-from indexer.damage import ADVICE
+from indexer.damage import ADVICE, cast_suspicion
 from indexer.documents.checksums import index_files, verify_index_file
 from indexer.errors import DamagedError, RebuildNeededError
 from indexer.features import Stream, named_features
-from indexer.mesh.store import stored_files
+from indexer.mesh.store import open_unchanging, stored_files
 from indexer.pmids import Pmids
 from indexer.progress import Progress
 from indexer.search.engine import count_hits, one_of
@@ -84,6 +84,7 @@ def _check(folder: DataFolder, progress: Progress) -> CheckReport:
         try:
             verify(path)
         except DamagedError as error:
+            cast_suspicion(path)
             report.problems.append(str(error))
             advice.append(remedy)
     if set(advice) <= {_RELOAD}:  # the kernels trust the files, so damaged ones must not reach them
@@ -106,7 +107,7 @@ def _verify_arrays(path: Path) -> None:
 
 def _verify_mesh(path: Path) -> None:
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as database:
+        with closing(open_unchanging(path)) as database:
             is_sound = database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
             database.execute("SELECT source FROM about")  # an empty file is a sound database
     except sqlite3.Error:

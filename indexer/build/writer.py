@@ -91,6 +91,8 @@ class Writer:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         try:
+            if kind is None and self._draft and self._draft.state is self._draft.committed:
+                self.tidy()
             self._close_draft(finish_merges=kind is None)
             self.folder.sweep(self.folder.scratch)
         finally:
@@ -230,6 +232,11 @@ class Writer:
         draft.commit()
         self.folder.set_editions(msgspec.structs.replace(editions, current=draft.edition, rebuilt=None))
         self._sweep()
+
+    def tidy(self) -> None:
+        """Remove what earlier sweeps had to leave, since Windows keeps a file while anyone has it mapped."""
+        if self.folder.editions().current:
+            self._sweep()
 
     def _take(self, source: Source, digest: str, batch: Batch, is_news: bool, report: ApplyReport) -> None:
         draft = self._open_draft()

@@ -8,7 +8,7 @@ from typing import IO
 import orjson
 from isal import isal_zlib
 
-from indexer.damage import file_status, is_suspect
+from indexer.damage import changed_at, file_status, verify_if_suspect
 from indexer.errors import DamagedError
 
 _SUFFIXES = ("term", "idx", "pos", "fast", "fieldnorm", "store")
@@ -32,8 +32,8 @@ def verify_index(folder: Path, *, only_suspects: bool) -> None:
     files, listed_at = index_files(folder), file_status(folder / "meta.json").st_mtime_ns
     for path in files:
         status = file_status(path)
-        if not only_suspects or is_suspect(status, listed_at):
-            _verify_once(path, status.st_mtime_ns)
+        verify = partial(_verify_once, path, changed_at(status))
+        verify_if_suspect(path, status, listed_at, verify) if only_suspects else verify()
 
 
 @lru_cache(maxsize=4_096)

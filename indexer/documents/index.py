@@ -4,7 +4,9 @@ The binding has no commit payload, so one marker document names the generation. 
 the marker tells which state file goes with it.
 """
 
+import errno
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,12 +19,14 @@ from tantivy import FieldType, Query
 from indexer.documents.checksums import index_files, verify_index
 from indexer.documents.schema import SCHEMA, document, register_tokenizers
 from indexer.documents.searcher import IndexView
-from indexer.errors import DamagedError, UserError
+from indexer.errors import DamagedError, IndexWriteError
+from indexer.held_files import discard, patiently
 from indexer.records.record import Record
 from indexer.threads import CORES
 
 _THREADS = min(3, 1 + CORES // 4)
 _HEAP_BYTES = 256_000_000  # for each thread
+_TANTIVYS_NAME = re.compile(r"\.tmp\w+|[0-9a-f]{32}(\.\w+)+")
 _MARKERS = Query.range_query(SCHEMA, "generation", FieldType.Integer, 0, 2**62, use_inverted_index=True)
 
 
@@ -55,15 +59,22 @@ class DocumentWriter:
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self._path = path
+        if create:
+            path.mkdir()
+            patiently(self._create)
+        patiently(self.start)
+
+    def start(self) -> None:
+        """Begin from the last commit, and drop whatever has been added or removed since."""
+        vars(self).pop("_writer", None)  # which gives up Tantivy's lock
         with self._writing():
-            if create:
-                path.mkdir()
-                tantivy.Index(SCHEMA, str(path), reuse=False)
-            self._writer = _open(path).writer(_HEAP_BYTES * _THREADS, _THREADS)
-            # A killed writer leaves files whose names the next commit would want.
+            self._writer = _open(self._path).writer(_HEAP_BYTES * _THREADS, _THREADS)
             self._writer.garbage_collect_files()
-        for leaked in path.glob(".tmp*"):
-            leaked.unlink()
+        # A writer that was killed or failed leaves files, whose names the next commit may want.
+        listed = set(index_files(self._path))
+        for path in self._path.iterdir():
+            if path not in listed and _TANTIVYS_NAME.fullmatch(path.name):
+                discard(path)
 
     def add(self, documents: Iterable[str]) -> None:
         with self._writing():
@@ -84,11 +95,15 @@ class DocumentWriter:
 
     def close(self, *, finish_merges: bool) -> None:
         """Drop whatever is uncommitted."""
-        if finish_merges:
+        if (writer := vars(self).pop("_writer", None)) and finish_merges:
             with suppress(ValueError):  # a failed merge loses nothing, and is tried again
-                self._writer.wait_merging_threads()
-        del self._writer
+                writer.wait_merging_threads()
+        del writer
         self._share_lists()
+
+    def _create(self) -> None:
+        with self._writing():
+            tantivy.Index(SCHEMA, str(self._path), reuse=False)
 
     def _share_lists(self) -> None:
         """Tantivy lets only the owner read these two, which would shut out other accounts."""
@@ -100,10 +115,11 @@ class DocumentWriter:
     def _writing(self) -> Iterator[None]:
         try:
             yield
-        except ValueError as error:  # how the binding reports a full disk
+        except ValueError as error:  # how the binding reports any fault of the disk
             cause = " ".join(str(error).split())
-            raise UserError(
-                f"Could not write the search index in {self._path}; is the disk full? ({cause})"
+            raise IndexWriteError(
+                f"Could not write the search index in {self._path}; is the disk full, "
+                f"or is another program holding its files? ({cause})"
             ) from None
 
 
@@ -129,6 +145,8 @@ def _open(path: Path) -> tantivy.Index:
         for file in (*path.glob("*.json"), *index_files(path)):
             with suppress(FileNotFoundError):
                 file.open("rb").close()  # a lack of permission is no damage, and this names the file
+        if "PermissionDenied" in str(error):  # for a moment, as when Windows is replacing a file
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path)) from None
         raise DamagedError(f"the search index in {path} does not open ({error})") from None
 
 

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,7 +13,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 from lxml.etree import _Element as Element
 
+from indexer.durable import move_durably
 from indexer.errors import BadFileError, BusyError, UserError
+from indexer.held_files import discard
 from indexer.mesh.store import FORMAT_VERSION, TABLES, MeshKind, kind_of, mesh_folder, stored_files
 from indexer.progress import NoProgress, Progress
 from indexer.records.xml_stream import stream_entries
@@ -79,7 +81,7 @@ def _load(data_folder: Path, paths: list[Path], progress: Progress) -> list[Load
         older = stored_files(data_folder)
         stamp = max([time.time_ns(), *(int(path.stem[-20:]) + 1 for path in older)])
         for kind, (_, draft) in drafts.items():
-            draft.replace(folder / f"{kind}-v{FORMAT_VERSION}-{stamp:020}.sqlite")
+            move_durably(draft, folder / f"{kind}-v{FORMAT_VERSION}-{stamp:020}.sqlite")
         _remove(path for path in older if kind_of(path) in drafts)
     finally:
         _remove(folder.glob("*.draft"))
@@ -88,8 +90,7 @@ def _load(data_folder: Path, paths: list[Path], progress: Progress) -> list[Load
 
 def _remove(paths: Iterable[Path]) -> None:
     for path in paths:
-        with suppress(OSError):  # Windows keeps a file that a server has open; the next load gets it
-            path.unlink()
+        discard(path)  # Windows keeps a file that a server has open; the next load gets it
 
 
 def _write(source: Path, draft: Path, report: Callable[[int], None]) -> LoadedFile:

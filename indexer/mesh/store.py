@@ -13,6 +13,7 @@ from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from indexer.errors import DamagedError
 from indexer.text import name_key
@@ -67,6 +68,12 @@ class Concept(NamedTuple):
         return any(number.startswith("V") for number in self.tree_numbers)
 
 
+def open_unchanging(path: Path) -> sqlite3.Connection:
+    """The whole path is escaped, since SQLite would take the server of a network share for a host."""
+    address = f"file:{quote(bytes(path), safe='')}?immutable=1&mode=ro"
+    return sqlite3.connect(address, uri=True, check_same_thread=False)
+
+
 class MeshTable:
     """The concepts of one file. Safe to share between threads."""
 
@@ -74,9 +81,7 @@ class MeshTable:
         self.path = path
         self._lock = threading.Lock()
         try:
-            self._database = sqlite3.connect(
-                f"{path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False
-            )
+            self._database = open_unchanging(path)
         except sqlite3.Error as error:
             raise self._damaged(error) from None
         [(self.source, self.size)] = self._rows("SELECT source, concepts FROM about")

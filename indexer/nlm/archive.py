@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from indexer.errors import UserError
+from indexer.held_files import patiently
 from indexer.nlm.connection import QUICK_RETRIES, Connection, RefusedError, ServiceError, TransientError
 
 NLM_PUBMED = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
@@ -101,7 +102,7 @@ class WebArchive:
     def obtain(self, file: Listed, downloads: Path, *, checksum: bool = True) -> Path:
         path = downloads / file.name
         if not checksum:
-            path.unlink(missing_ok=True)  # nothing could tell whether what an earlier run left is sound
+            _remove(path)  # nothing could tell whether what an earlier run left is sound
         self._connection.retrying(lambda: self._download_checked(file, path, checksum))
         return path
 
@@ -130,7 +131,7 @@ class WebArchive:
             return
         self._download(file, path)
         if _md5(path) != stated:
-            path.unlink()
+            _remove(path)
             message = f"{self.address}{file.path} does not match its MD5 checksum"
             raise TransientError(message, retries=_CHECKSUM_RETRIES)
 
@@ -151,8 +152,12 @@ class WebArchive:
         except RefusedError as error:
             if error.status != 416 or not start:
                 raise
-            path.unlink()  # as long as the file, or longer, yet not the file
+            _remove(path)  # as long as the file, or longer, yet not the file
             self._download(file, path)
+
+
+def _remove(path: Path) -> None:
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 def parse_listing(page: str, folder: str) -> list[Listed]:

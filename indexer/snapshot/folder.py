@@ -16,6 +16,7 @@ import orjson
 
 from indexer.durable import durable_file
 from indexer.errors import DamagedError, UserError
+from indexer.held_files import discard, patiently
 
 FORMAT_VERSION = 4  # formats 1 to 3 are read as they are
 _OUR_NAME = re.compile(r"[0-9a-f]{16}(?:-\d+)?(?:\.\w+)*")
@@ -75,7 +76,7 @@ class DataFolder:
 
     def _stored_pointer(self) -> bytes | None:
         try:
-            return self.pointer.read_bytes()
+            return patiently(self.pointer.read_bytes)
         except FileNotFoundError:
             return None
         except NotADirectoryError:
@@ -110,13 +111,17 @@ class DataFolder:
         with durable_file(self.pointer) as file:
             file.write(msgspec.json.encode(msgspec.structs.replace(editions, format=FORMAT_VERSION)))
 
-    def signature(self) -> tuple[Editions, bytes]:
-        """Changes whenever there is something new to read. Cheap enough to ask on every request."""
+    def signature(self) -> tuple[Editions, tuple[int, ...]]:
+        """Changes whenever there is something new to read. Cheap enough to ask on every request.
+
+        It does not open Tantivy's list of segments, which on Windows would get in the way of a commit.
+        """
         editions = self.editions()
         if editions.current:
             with suppress(FileNotFoundError, NotADirectoryError):
-                return editions, (self.search / editions.current / "meta.json").read_bytes()
-        return editions, b""
+                status = patiently((self.search / editions.current / "meta.json").stat)
+                return editions, (status.st_ino, status.st_mtime_ns, status.st_size)
+        return editions, ()
 
     def create(self) -> None:
         if not self.pointer.exists() and not self._disowns_records(None):
@@ -132,5 +137,4 @@ class DataFolder:
         for path in (path for folder in folders for path in folder.iterdir()):
             if path not in keep and _OUR_NAME.fullmatch(path.name):
                 # Windows keeps a file that a reader has mapped; a later sweep gets it.
-                with suppress(OSError):
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else discard(path)

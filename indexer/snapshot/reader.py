@@ -9,6 +9,7 @@ from indexer.damage import ADVICE
 from indexer.documents.index import index_in_memory, read_index
 from indexer.documents.searcher import Searcher
 from indexer.errors import DamagedError, UserError
+from indexer.held_files import patiently
 from indexer.snapshot.folder import DataFolder
 from indexer.snapshot.snapshot import Snapshot
 from indexer.snapshot.state import State, StateFile
@@ -27,7 +28,7 @@ class SnapshotReader:
     def current(self) -> Snapshot:
         with self._lock, never_paused_while(lambda: True):
             try:
-                return self._current()
+                return patiently(self._current)
             except PermissionError as error:
                 raise UserError(
                     f"This account may not read {error.filename}. "
@@ -41,6 +42,8 @@ class SnapshotReader:
                 if self._snapshot is None or signature != self._signature:
                     self._snapshot = open_snapshot(self._folder, signature[0].current)
                     self._signature = signature
+                elif self._snapshot.damage:
+                    raise DamagedError(self._snapshot.damage)
                 else:
                     with _advising():
                         for segment in self._snapshot.segments:

@@ -1,7 +1,7 @@
 """A run of rows in the record store, the feature stream and the columns, and which of them still count."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,11 +12,12 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer import damage
 from indexer.bulk_features import feature_rows
 from indexer.columns.catalogue import COLUMNS
 from indexer.columns.column import Arrays, Column, Opened
 from indexer.columns.mscanner import MSCANNER
-from indexer.damage import file_status, is_suspect
+from indexer.damage import changed_at, file_status, verify_if_suspect
 from indexer.errors import DamagedError
 from indexer.features import Stream
 from indexer.pmids import Pmids
@@ -82,6 +83,7 @@ class SegmentFiles(SegmentStores):
         self._folder, self._stream, self._listed_at = folder, open_stream(stream_file), 0
         self._checks = {records.file.path: records.verify_tables, stream_file.path: stream_file.verify}
         self._accepted: dict[Path, int] = {}  # each file's time of change
+        self._large_columns: dict[Path, ArrayFile] = {}  # of those in use
         # These are mapped now, since a writer may remove them before they are needed.
         self._unverified = {column: self._mapped(column) for column in COLUMNS.values()}
 
@@ -89,18 +91,29 @@ class SegmentFiles(SegmentStores):
         self._listed_at = self._listed_at or listed_at
         for path, check in self._checks.items():
             status = file_status(path)
-            if self._accepted.get(path) != status.st_mtime_ns:
-                if path in self._accepted or is_suspect(status, listed_at):
-                    check()
-                self._accepted[path] = status.st_mtime_ns
+            if self._accepted.get(path) != changed_at(status):
+                verify_if_suspect(path, status, self._listed_at, check)
+                self._accepted[path] = changed_at(status)
+        for path, file in list(self._large_columns.items()):
+            with suppress(FileNotFoundError):  # its map is still good
+                if self._accepted[path] != (changed := changed_at(path.stat())):
+                    file.verify()
+                    self._accepted[path] = changed
+
+    def checks(self) -> list[tuple[Path, Callable[[], None]]]:
+        """How to verify each file that is in use and may have been taken on trust."""
+        return [*self._checks.items(), *((p, file.verify) for p, file in list(self._large_columns.items()))]
 
     def lacks(self, columns: Sequence[Column]) -> list[Column]:
         for column in super().lacks(columns):
             if file := self._unverified.pop(column, None) or self._mapped(column):
                 with suppress(DamagedError):
-                    if is_suspect(file.status, self._listed_at):
-                        file.verify()
+                    status = file.path.stat() if file.path.exists() else file.status
+                    verify_if_suspect(file.path, status, self._listed_at, file.verify)
                     self.hold(column, file.arrays)
+                    if status.st_size > damage.ALWAYS_VERIFIED_BYTES:
+                        self._accepted[file.path] = changed_at(status)
+                        self._large_columns[file.path] = file
         return super().lacks(columns)
 
     def _mapped(self, column: Column) -> ArrayFile | None:

@@ -60,6 +60,7 @@ class Snapshot:
         self.has_first_schema = state.header.schema_version == 1  # which lacks citations
         self.prior_size = self.size + state.left_out.records  # the records that were read, kept or not
         self.nbytes = 0  # that it may come to hold, beyond what the shared snapshot does
+        self.damage = ""  # what an inspection found. It is then served no longer
         self._memo = Memo(MEMO_BYTES)
         self._extended: WeakKeyDictionary[LocalRecords, Snapshot] = WeakKeyDictionary()
 

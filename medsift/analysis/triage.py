@@ -108,7 +108,7 @@ def triage(
 @contextmanager
 def folder_of(files: Sequence[tuple[str, bytes]]) -> Iterator[Path | None]:
     """A folder for `full_text`, from the names and contents of uploaded files; None if there are none."""
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for number, (name, content) in enumerate(files, 1):
             plain_name = re.sub(r"[^\w.-]", "_", name)[-100:]
             if not plain_name.lower().endswith(SUFFIXES):

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from indexer.durable import durable_file
+from indexer.held_files import discard
 from medsift.accounts import ForbiddenError, require_administrator
 from medsift.accounts.database import accounts_as_bytes
 from medsift.data.settings import backup_folder
@@ -70,7 +71,7 @@ def download_backup(library: Library) -> Download:
         raise ForbiddenError(f"A backup would show topics of which you are no member. {way_round}")
     if has_trays and library.account:
         raise ForbiddenError(f"A backup would show other people's trays. {way_round}")
-    folder = tempfile.TemporaryDirectory()
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     path = Path(folder.name) / f"medsift-topics-{now().replace(':', '')}.sqlite"
     back_up(library, path, None)
 
@@ -101,7 +102,7 @@ def back_up_and_thin(library: Library, when: datetime) -> Path | None:
         kept.update(list({period(each.made_at): each.path for each in copies}.values())[-count:])
     for each in copies:
         if each.path not in kept:
-            each.path.unlink(missing_ok=True)
+            discard(each.path)
     return path
 
 

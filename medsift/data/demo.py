@@ -55,7 +55,7 @@ def demo_files() -> list[Path]:
     paths = [cache / name for name in DEMO_FILE_SHA256]
     with FileLock(cache / "demo.lock"):
         if not all(path.exists() and _sha256(path) == DEMO_FILE_SHA256[path.name] for path in paths):
-            with tempfile.TemporaryDirectory() as scratch:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 _take_files(_download_wheel(Path(scratch)), paths)
     return paths
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from indexer.build.writer import Writer
+from indexer.held_files import discard
 from indexer.nlm.downloads import ticking
 from indexer.nlm.eutils import FETCH_BATCH, SEARCH_CAP, EUtilities
 from indexer.pmids import Pmids, pmid_set
@@ -125,7 +126,7 @@ class _Fetcher:
         path = writer.folder.scratch / f"{new_name()}.xml"
         path.write_bytes(b"".join([b"<PubmedArticleSet>", *entries, b"</PubmedArticleSet>"]))
         self.notices += writer.apply([Source(path, SourceKind.FETCHED, name="EFetch")]).notices
-        path.unlink()
+        discard(path)
 
     def _wait(self, request: Callable[[], T]) -> T:
         return ticking(request, self._tick)

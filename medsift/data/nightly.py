@@ -1,4 +1,4 @@
-"""What a server does by itself each night: back up the topics, and bring the records up to date."""
+"""What a server does by itself each night: back up the topics, verify the index, and update it."""
 
 import logging
 import threading
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from indexer.build.writer import Writer
 from indexer.errors import BusyError, UserError
+from indexer.snapshot.inspection import inspect_all
 from indexer.snapshot.sources import SourceKind
 from medsift.accounts import require_administrator
 from medsift.data.backups import back_up_and_thin, stored_backups
@@ -66,16 +68,28 @@ def start_nightly(library: Library) -> threading.Event:
     stop = threading.Event()
 
     def watch() -> None:
-        complaint = ""
+        complaint, looked_at = "", datetime.now().astimezone()
         while not stop.wait(_LOOK_SECONDS):
             try:
-                do_due_work(library, datetime.now().astimezone())
+                before, looked_at = looked_at, datetime.now().astimezone()
+                if before < _last_night(read_settings(library).hour, looked_at):
+                    look_after_files(library)
+                do_due_work(library, looked_at)
             except Exception as error:  # such as a read-only folder, where not even a failure can be noted
                 if complaint != (complaint := type(error).__name__):
                     _log.exception("The nightly work could not be done")
 
     threading.Thread(target=watch, name="nightly", daemon=True).start()
     return stop
+
+
+def look_after_files(library: Library) -> None:
+    """Verify the index, and remove leftovers. From now on, requests report any damage that is found."""
+    with suppress(UserError):
+        inspect_all(snapshot := library.snapshot())
+        if snapshot.size:
+            with Writer(library.folder) as writer:
+                writer.tidy()
 
 
 def do_due_work(library: Library, now: datetime) -> None:
@@ -95,9 +109,12 @@ def do_due_work(library: Library, now: datetime) -> None:
 def _is_due(last: NightlyOutcome | None, hour: int, now: datetime) -> bool:
     if last is None or last.at > now + _RETRY:  # the second if the clock was once wrong
         return True
+    return last.at < _last_night(hour, now) or (last.state == "failed" and now - last.at >= _RETRY)
+
+
+def _last_night(hour: int, now: datetime) -> datetime:
     tonight = now.replace(hour=hour, minute=0, second=0, microsecond=0)
-    night = tonight if tonight <= now else tonight - timedelta(days=1)
-    return last.at < night or (last.state == "failed" and now - last.at >= _RETRY)
+    return tonight if tonight <= now else tonight - timedelta(days=1)
 
 
 def follows_nlm(library: Library) -> bool:

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from indexer.durable import durable_file
 from indexer.errors import DamagedError, UserError
+from indexer.held_files import patiently
 from medsift.library import Library
 
 FILE_NAME = "settings.json"
@@ -37,7 +38,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def read_settings(library: Library) -> Settings:
     path = library.path / FILE_NAME
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Settings)
+        return msgspec.json.decode(patiently(path.read_bytes), type=Settings)
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except msgspec.DecodeError as error:

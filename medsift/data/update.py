@@ -8,6 +8,7 @@ from pathlib import Path
 
 from indexer.build.writer import ApplyReport, Writer
 from indexer.errors import DamagedError, UserError
+from indexer.held_files import discard
 from indexer.mesh import loaded_files, vocabulary
 from indexer.nlm.archive import Archive, Listed
 from indexer.nlm.budget import Meter, size_text
@@ -263,7 +264,7 @@ class _Run:
                 yield Source(path, kind, arrival_floor=floor)
 
         def on_committed(source: Source, so_far: ApplyReport) -> None:
-            (self._downloads / source.path.name).unlink(missing_ok=True)  # never the file of a folder mirror
+            discard(self._downloads / source.path.name)  # never the file of a folder mirror
             self.report.files += 1
             entries, counted.entries = so_far.entries - counted.entries, so_far.entries
             self._meter.committed(entries)
@@ -281,4 +282,4 @@ class _Run:
         needed = {file.name for file in files}
         for path in self._downloads.iterdir():
             if file_number(path.name) and path.name not in needed:
-                path.unlink()
+                discard(path)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from indexer.errors import UserError
+from indexer.held_files import discard
 from indexer.mesh import load_mesh
 from indexer.nlm.archive import NLM_MESH, Listed, open_archive
 from indexer.nlm.catalogue import newer_mesh
@@ -32,7 +33,7 @@ def update_mesh(
     require_administrator(library)
     library.folder.editions()  # refuses the folder of a newer release
     chosen = chosen_mirror(library, mirror)
-    with TemporaryDirectory() as downloads:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as downloads:
         if not load_newer_mesh(library, chosen, (), Path(downloads), progress or NoProgress()):
             raise UserError(no_mesh_files(chosen))
     return mesh_status(library)
@@ -52,7 +53,7 @@ def load_newer_mesh(
                 obtain = partial(archive.obtain, file, downloads, checksum=False)
                 load_mesh(library.path, [ticking(obtain, partial(tick, file.name))], progress=progress)
             finally:
-                (downloads / file.name).unlink(missing_ok=True)
+                discard(downloads / file.name)
             return file.name
 
         listing = ticking(partial(archive.listing, "mesh/" if mirror else ""), tick)

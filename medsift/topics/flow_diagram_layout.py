@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.resources import files
+from io import BytesIO
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import east_asian_width
 
@@ -75,11 +77,12 @@ class Figure:
 
 @cache
 def font(size: int, bold: bool = False) -> "FreeTypeFont":
-    import font_roboto
     from PIL import ImageFont
 
-    path = font_roboto.font_files["RobotoBold" if bold else "Roboto"]
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+    path = files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf"
+    face = ImageFont.truetype(BytesIO(path.read_bytes()), size, layout_engine=ImageFont.Layout.BASIC)
+    face.set_variation_by_name("Bold" if bold else "Regular")
+    return face
 
 
 def text_width(text: str, size: int = FONT_SIZE) -> float:

@@ -1,5 +1,6 @@
 """The application as scripts and browsers meet it: a test client, a live server and Chromium."""
 
+import os
 import shutil
 import threading
 import time
@@ -58,6 +59,8 @@ def live_server(library, password=None, **options):
 
 @contextmanager
 def launch_chromium():
+    if os.environ.get("WINEPREFIX"):
+        pytest.skip("needs a browser, which does not run under Wine")
     from playwright.sync_api import expect, sync_playwright
 
     names = ("chromium", "chromium-browser", "google-chrome")

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.durable import replacing
+from indexer.durable import move_durably, replacing
 from indexer.errors import BadFileError, DamagedError, UserError
 from medsift.topics.store import soundness
 from medsift.topics.store.database import TopicsFile, now
@@ -78,7 +78,7 @@ def set_aside(path: Path) -> Path | None:
         raise DamagedError(f"{aside} is in the way. Try again in a second.")
     for ending in ("-journal", ""):
         with suppress(FileNotFoundError):
-            path.with_name(path.name + ending).rename(aside.with_name(aside.name + ending))
+            move_durably(path.with_name(path.name + ending), aside.with_name(aside.name + ending))
     return aside if aside.exists() else None
 
 

@@ -12,8 +12,10 @@ from indexer.documents.index import DocumentWriter
 from indexer.errors import DamagedError, UserError
 from indexer.mesh.store import stored_files
 from indexer.search.hits import page
+from indexer.snapshot import segment
 from medsift.data.index import check, reindex
 from medsift.data.mesh import load_mesh
+from medsift.data.nightly import look_after_files
 from medsift.library import Library
 from tests.support.records import add, article, library_of
 
@@ -80,6 +82,50 @@ def test_a_changed_file_is_never_searched_or_scanned(library, monkeypatch, patte
     flip_a_bit(path)
     with pytest.raises(DamagedError, match=f"{path.name} is damaged.*`medsift check`"):
         library.snapshot()
+
+
+def garble_unseen(path):
+    """As some programs do, this puts the time of modification back."""
+    status = path.stat()
+    with path.open("r+b") as file:
+        file.seek(status.st_size // 2)
+        file.write(b"\x5a" * 64)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps no time of change")
+@pytest.mark.parametrize("is_serving", [False, True])
+def test_a_large_stream_that_was_garbled_is_refused_whatever_its_date(library, monkeypatch, is_serving):
+    monkeypatch.setattr(damage, "ALWAYS_VERIFIED_BYTES", 0)
+    if is_serving:
+        library.snapshot()
+    garble_unseen(largest(library, "stream/*"))
+    with pytest.raises(DamagedError, match="medsift check"):
+        library.snapshot()
+
+
+def test_a_large_file_is_read_once_after_a_copy(library, monkeypatch):
+    monkeypatch.setattr(damage, "ALWAYS_VERIFIED_BYTES", 0)
+    path, readings = largest(library, "stream/*"), []
+    for _ in range(2):
+        damage.verify_if_suspect(path, path.stat(), 0, lambda: readings.append(path))
+    assert readings == [path]
+
+
+@pytest.mark.parametrize("pattern", ["stream/*", "columns/*.terms_*", "search/*/*.pos"])
+def test_decay_that_leaves_no_trace_is_found_by_night(library, monkeypatch, pattern):
+    monkeypatch.setattr(damage, "ALWAYS_VERIFIED_BYTES", 0)
+    for module in (damage, segment):
+        monkeypatch.setattr(module, "changed_at", lambda status: status.st_mtime_ns)
+    look_after_files(library)
+    hits = set(page(library.snapshot(), "asthma[tiab]").pmids)
+    garble_unseen(path := largest(library, pattern))
+    library.snapshot()
+    look_after_files(library)
+    with pytest.raises(DamagedError, match=f"{path.name} is damaged.*medsift check"):
+        library.snapshot()
+    reindex(library)
+    assert set(page(library.snapshot(), "asthma[tiab]").pmids) == hits != set()
 
 
 def test_a_stream_that_changes_under_a_server_is_noticed(library):

@@ -4,12 +4,14 @@ import shutil
 import numpy as np
 import pytest
 
+from indexer import held_files
 from indexer.build import compaction, parts, rebuild
 from indexer.build.writer import Writer
-from indexer.errors import BusyError, DamagedError, UserError
+from indexer.documents.index import DocumentWriter
+from indexer.errors import BusyError, DamagedError, IndexWriteError, UserError
 from indexer.progress import Cancelled
 from indexer.records.pubmed_xml import read_pubmed_xml
-from indexer.search.hits import matching_pmids
+from indexer.search.hits import matching_pmids, page
 from indexer.snapshot.folder import FORMAT_VERSION
 from indexer.snapshot.sources import Source, SourceKind
 from medsift.data.index import check, index, reindex
@@ -314,3 +316,25 @@ def test_a_commit_writes_little_for_segments_that_it_leaves_alone(library):
     add(library, [article(1)])
     [state] = library.folder.state_files()
     assert state.stat().st_size < 5_000
+
+
+@pytest.mark.parametrize("step", ["remove", "add", "commit"])
+def test_a_commit_is_made_again_when_tantivy_gives_up(tmp_path, monkeypatch, step):
+    """As it does on Windows, whenever a virus scanner has one of its lists open."""
+    library = Library(tmp_path / "data")
+    add(library, [article(n, "old") for n in (1, 2, 3)])
+    real, refusals = getattr(DocumentWriter, step), [IndexWriteError("Access denied")] * 3
+
+    def refusing(self, argument):
+        if refusals:
+            raise refusals.pop()
+        real(self, argument)
+
+    monkeypatch.setattr(held_files, "_PAUSES", [0] * 5)
+    monkeypatch.setattr(DocumentWriter, step, refusing)
+    add(library, [article(2, "new"), article(4, "new")], deleted=[3])
+    found = {
+        word: sorted(page(library.snapshot(), word).pmids.tolist()) for word in ('"old"[ti]', '"new"[ti]')
+    }
+    assert (refusals, list(found.values())) == ([], [[1], [2, 4]])
+    assert check(library).ok
