@@ -94,7 +94,7 @@ def test_every_write_succeeds_beside_a_server_and_a_virus_scanner(nlm, tmp_path)
         medsift.restore(library, backup)
     assert {answer for answer in answers if answer[0] != 200} == set()
     assert medsift.search(library, "zinc").count == 6
-    assert medsift.get_topic(library, "Zinc").relevant == 1
+    assert [row.pmid for row in medsift.list_judgements(library, "Zinc").results] == [10]
     assert medsift.check(library).ok
 
     look_after_files(library)

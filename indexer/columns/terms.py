@@ -206,5 +206,5 @@ def _listed(
     return is_used, numbers[:kept], rows[:kept]
 
 
-TERMS = Terms("terms", 1)
+TERMS = Terms("terms", 2)
 _UNTITLED_KEYS = Sought.values([_UNTITLED]).keys

@@ -86,6 +86,8 @@ def posted_keys(record: Record) -> str:
             keys.append(pair_keys(heading, qualifier))
     for term in record.publication_types:
         keys.append("pt:" + term.ui)
+    for keyword in record.keywords:
+        keys.append("wk:" + name_key(keyword))
     for substance in record.supplementary + record.substances:
         keys.append("nm:" + substance.ui)
     return " ".join(keys)

@@ -7,7 +7,8 @@ in capitals is an operator. `*` is any letters, `?` is one or none, and `#` is e
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import groupby
 from typing import TypeAlias
 
 from indexer.text import fold
@@ -18,6 +19,8 @@ WILDCARD = re.compile(r"[*?#]")
 _WORD = re.compile(r"(?:[^\W_]|[*?#])+")
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _ADJ = re.compile(r"ADJ([1-9][0-9]?)?")
+# In a phrase, Ovid takes any of these for any other.
+STOP_WORDS = ("and", "as", "for", "from", "is", "of", "that", "the", "this", "to", "was", "were")
 _EXPRESSIONS = str.maketrans({"*": ".*", "?": ".?", "#": "."})
 
 
@@ -76,6 +79,22 @@ def phrases(pattern: Pattern) -> list[Phrase]:
         return [pattern]
     parts = pattern.options if isinstance(pattern, Either) else (pattern.left, pattern.right)
     return [phrase for part in parts for phrase in phrases(part)]
+
+
+def with_any_stop_word(pattern: Pattern) -> Pattern:
+    """The pattern as Ovid searches it, so that `risk for falls` also finds `risk of falls`."""
+    if isinstance(pattern, Either):
+        return Either(tuple(map(with_any_stop_word, pattern.options)))
+    if isinstance(pattern, Near):
+        return Near(with_any_stop_word(pattern.left), with_any_stop_word(pattern.right), pattern.within)
+    if len(pattern.words) <= 1:
+        return pattern
+    any_one = Either(tuple(Phrase((word,)) for word in STOP_WORDS))
+    found: list[Pattern] = []
+    for is_stop, group in groupby(pattern.words, STOP_WORDS.__contains__):
+        run = tuple(group)
+        found += [any_one] * len(run) if is_stop else [Phrase(run)]
+    return reduce(lambda left, right: Near(left, right, 0), found)
 
 
 def expression(word: str) -> str:

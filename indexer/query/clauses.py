@@ -68,6 +68,7 @@ def pattern_term(pattern: adjacency.Pattern, tag: Tag, span: Span) -> Node:
         _checked_words(re.sub("[?#]+", "*", " ".join(phrase.words)), tag, span, [])
     text = adjacency.written(pattern)
     is_plain = isinstance(pattern, adjacency.Phrase) and not re.search("[?#]", text)
+    is_plain = is_plain and adjacency.with_any_stop_word(pattern) == pattern
     return Term(text, tag.name, True, span=span, ovid=not is_plain)
 
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from indexer.query import limits
-from indexer.query.foreign import is_added_line, is_ovid, outside_quotes, refuse_other_databases
 from indexer.query.lexer import plain_punctuation
 from indexer.query.messages import Mistake, Notice, NoticeKind, QueryError
 from indexer.query.ovid.meaning import parse_ovid_line
 from indexer.query.parser import depth_of, parse_line, too_deep
-from indexer.query.pasted import Pasted, PastedLine
+from indexer.query.pasting.foreign import is_added_line, is_ovid, outside_quotes, refuse_other_databases
+from indexer.query.pasting.numbered_lines import Pasted, PastedLine
+from indexer.query.pasting.sidebar import read_filters
+from indexer.query.pasting.spacing import SingleSpaced
 from indexer.query.printer import to_text
-from indexer.query.sidebar import read_filters
-from indexer.query.spacing import SingleSpaced
-from indexer.query.tree import NOWHERE, Boolean, Node, Operator, Span, Term, joined, walk
+from indexer.query.tree import NOWHERE, Node, Operator, Span, Term, joined, placed, walk
 
 History: TypeAlias = Mapping[int, str] | Sequence[str]
 Syntax: TypeAlias = Literal["auto", "pubmed", "ovid"]
@@ -100,7 +100,7 @@ class _History:
                 except QueryError as error:
                     raise Mistake(f"In search #{earlier}: {error.problem}", span, error.fix) from None
             self._reading = False
-        return _placed(self.trees[number], span)
+        return placed(self.trees[number], span)
 
     def _needed_by(self, number: int, span: Span) -> list[int]:
         needed, waiting = set(), [number]
@@ -115,12 +115,6 @@ class _History:
         if sum(len(self.searches[number]) for number in (*needed, *self.trees)) > limits.MAX_CHARACTERS:
             raise _too_many(limits.MAX_CHARACTERS, "characters", span)
         return sorted(needed)
-
-
-def _placed(node: Node, span: Span) -> Node:
-    if isinstance(node, Term):
-        return replace(node, span=span)
-    return Boolean(node.operator, tuple([_placed(operand, span) for operand in node.operands]), span)
 
 
 class _Block:

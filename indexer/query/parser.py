@@ -9,11 +9,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from indexer.query.clauses import make_term
-from indexer.query.foreign import refuse_ovid
 from indexer.query.lexer import SOFT_OPERATORS, Token, TokenKind, tokenise
 from indexer.query.limits import MAX_DEPTH
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
-from indexer.query.prose import is_prose
+from indexer.query.pasting.foreign import refuse_ovid
+from indexer.query.pasting.prose import is_prose
 from indexer.query.sentences import read_sentence
 from indexer.query.tags import DATE_TAGS, TEXT_TAGS, Tag, read_tag
 from indexer.query.tree import EVERYTHING, Boolean, Node, Operator, Span, joined, map_terms

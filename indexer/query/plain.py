@@ -6,7 +6,7 @@ from indexer.concepts.variants import variants
 from indexer.query.filters import FLAGS
 from indexer.query.lexer import plain_punctuation
 from indexer.query.lines import ParsedQuery
-from indexer.query.prose import is_prose
+from indexer.query.pasting.prose import is_prose
 from indexer.query.tags import TEXT_TAGS
 from indexer.query.tree import Boolean, Node, Operator, Term, terms, wanted_terms
 from indexer.text import words

@@ -19,6 +19,7 @@ SPELLINGS = {
     "ot": ("Other Term", "Keyword"),
     "hw": (),  # Ovid's heading words and journal words, which PubMed has no tags for
     "jw": (),
+    "wk": (),  # and Ovid's whole keywords
     "tt": ("Transliterated Title",),
     "ad": ("Affiliation", "affl"),
     "cn": ("Corporate Author", "Author - Corporate"),
@@ -65,8 +66,8 @@ SPELLINGS = {
     "dcom": ("Completion Date", "Date - Completion"),
     "lr": ("Modification Date", "Date - Modification"),
 }
-_JOINABLE = ("ti", "ab", "ot", "tt", "hw")  # as in [ti+ab], for the fields that Ovid lists
-JOINED_TAGS = frozenset("+".join(parts) for size in range(2, 6) for parts in combinations(_JOINABLE, size))
+_JOINABLE = ("ti", "ab", "ot", "wk", "tt", "hw")  # as in [ti+ab], for the fields that Ovid lists
+JOINED_TAGS = frozenset("+".join(parts) for size in range(2, 7) for parts in combinations(_JOINABLE, size))
 TEXT_TAGS = JOINED_TAGS | {"", "all", "tiab", "tw", "ad", "cn", "cois", "gr", "jw", *_JOINABLE}
 DATE_TAGS = frozenset({"dp", "epdat", "ppdat", "edat", "crdt", "mhda", "dcom", "lr"})
 EXPLODING_TAGS = frozenset({"mh", "majr", "sh", "pt"})
@@ -94,8 +95,13 @@ class Tag:
 
 
 def joined_tag(parts: Collection[str]) -> str:
-    tag = "+".join(part for part in _JOINABLE if part in parts)
+    tag = "+".join(part for part in _JOINABLE if part in parts and not (part == "wk" and "ot" in parts))
     return "tiab" if tag == "ti+ab+ot" else tag
+
+
+def within_keywords(tag: str) -> str:
+    """The tag, with the words of keywords in place of whole ones."""
+    return joined_tag(tag.replace("wk", "ot").split("+")) if "wk" in tag.split("+") else tag
 
 
 def _name(spelling: str) -> str | None:

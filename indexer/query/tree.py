@@ -91,3 +91,10 @@ def map_terms(node: Node, change: Callable[[Term], Node]) -> Node:
     if isinstance(node, Term):
         return change(node)
     return replace(node, operands=tuple([map_terms(operand, change) for operand in node.operands]))
+
+
+def placed(node: Node, span: Span) -> Node:
+    """The same tree, with every part of it at `span`."""
+    if isinstance(node, Term):
+        return replace(node, span=span)
+    return Boolean(node.operator, tuple([placed(operand, span) for operand in node.operands]), span)

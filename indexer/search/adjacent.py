@@ -12,10 +12,10 @@ from tantivy import Query
 from indexer.documents.content import word_values
 from indexer.documents.schema import PROXIMITY_FIELDS, VALUE_GAP
 from indexer.documents.searcher import Searcher
-from indexer.query.adjacency import Either, Near, Pattern, Phrase, either, finder, options, stem
+from indexer.query.adjacency import Either, Near, Pattern, Phrase, either, expression, finder, options, stem
 from indexer.records.record import Record
 from indexer.search.budget import READING_A_RECORD, Budget
-from indexer.search.engine import all_of, any_of, count_hits
+from indexer.search.engine import all_of, any_of, count_hits, matching, one_of, terms_from, without
 from indexer.search.phrases import FieldWords, Layout, Plan, Slot
 from indexer.text import words
 
@@ -24,13 +24,21 @@ STARTING_A_PHRASE = 100_000  # in the time that Tantivy takes for one position
 
 
 def plan_pattern(
-    searcher: Searcher, fields: tuple[str, ...], pattern: Pattern, posted: Collection[str]
+    searcher: Searcher,
+    fields: tuple[str, ...],
+    pattern: Pattern,
+    posted: Collection[str],
+    with_types: bool = True,
 ) -> Plan:
-    """The column of terms has the single words of the `posted` fields."""
+    """The column of terms has the single words of the `posted` fields.
+
+    The indexing's words include those of publication types, which count only `with_types`.
+    """
     plan, find = Plan(), finder(pattern)
     doubtful = []
     for name in fields:
         field, before = FieldWords(searcher, name, plan.cost), len(plan.candidates)
+        earlier_queries = len(plan.queries)
         for part in _parts(pattern):
             if not isinstance(part, Phrase):
                 _add_near(plan, searcher, field, part)
@@ -38,6 +46,9 @@ def plan_pattern(
                 plan.words.update(field.spelt_out(part.words[0]))
             else:
                 plan.queries += field.phrase([(word,) for word in part.words])
+        if name == "indexing" and not with_types and (unwanted := _only_by_type(searcher, pattern)):
+            for queries, first in ((plan.queries, earlier_queries), (plan.candidates, before)):
+                queries[first:] = [without(any_of(queries[first:]), [unwanted])] if queries[first:] else []
         doubtful += [name] * (len(plan.candidates) > before)
 
     def passes(record: Record) -> bool:
@@ -46,6 +57,23 @@ def plan_pattern(
 
     plan.passes = passes
     return plan
+
+
+def _only_by_type(searcher: Searcher, pattern: Pattern) -> Query | None:
+    """The records with a publication type that fits, and no heading or substance that does."""
+    find = finder(pattern)
+    types = [key for key in terms_from(searcher, "key", "pt:") if find(key.removeprefix("pt:").split("_"))]
+    return without(one_of("key", types), [_in_a_name(pattern)]) if types else None
+
+
+def _in_a_name(pattern: Pattern) -> Query:
+    """The two sides of adj may be in different names."""
+    if isinstance(pattern, Phrase):
+        name = "_".join(expression(word).replace(".", "[^_:]") for word in pattern.words)
+        return matching("key", f"(name|nm|sh):([^:]*_)?{name}([_:].*)?")
+    if isinstance(pattern, Either):
+        return any_of(list(map(_in_a_name, pattern.options)))
+    return all_of([_in_a_name(pattern.left), _in_a_name(pattern.right)])
 
 
 def _parts(pattern: Pattern) -> list[Pattern]:

@@ -1,7 +1,7 @@
 """Spell a query out, with an account of what will run."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexer.query import Boolean, Node, Notice, Operator, ParsedQuery, Term, parse, to_text
 from indexer.query.edit import literal
@@ -9,6 +9,7 @@ from indexer.query.messages import NoticeKind, excerpt
 from indexer.query.tree import NOWHERE, terms, walk
 from indexer.search.evaluator import AnyQuery, Evaluator, is_one_pmid
 from indexer.snapshot.snapshot import Snapshot
+from indexer.text import name_key
 
 _MAX_SUGGESTED = 5  # unknown headings of one query that get near matches
 _NEEDS_QUOTES = re.compile(r"[^\w ,'-]|\b(?:and|or|not)\b", re.IGNORECASE)  # in Ovid
@@ -48,8 +49,7 @@ def compile_query(snapshot: Snapshot, query: AnyQuery, *, check_hits: bool = Fal
     explicit = evaluator.planned(parsed)
     if check_hits:  # the query is about to be run, and that tells of most terms
         evaluator.hits(explicit)
-    ovid = parsed.text if isinstance(parsed, ParsedQuery) and parsed.syntax == "ovid" else ""
-    report = _Report(evaluator, check_hits, tree, ovid)
+    report = _Report(evaluator, check_hits, tree, parsed if isinstance(parsed, ParsedQuery) else None)
     for term in dict.fromkeys(terms(tree)):
         report.add(term)
     notices = report.notices
@@ -73,10 +73,13 @@ def spelt_out(snapshot: Snapshot, term: Term) -> Node:
 
 
 class _Report:
-    """The notices and translations of one query. `ovid` is its text, if it is written for Ovid."""
+    """The notices and translations of one query."""
 
-    def __init__(self, evaluator: Evaluator, check_hits: bool, tree: Node, ovid: str) -> None:
-        self._evaluator, self._check_hits, self._ovid = evaluator, check_hits, ovid
+    def __init__(
+        self, evaluator: Evaluator, check_hits: bool, tree: Node, parsed: ParsedQuery | None
+    ) -> None:
+        self._evaluator, self._check_hits = evaluator, check_hits
+        self._typed, self._is_ovid = (parsed.text, parsed.syntax == "ovid") if parsed else ("", False)
         # The parser gives all the spellings of a variant the place of what was typed.
         self._spellings = {
             spelling: node
@@ -106,6 +109,8 @@ class _Report:
                 if missing not in self._missing:
                     self._missing.add(missing)
                     self._notice(NoticeKind.NO_VOCABULARY, missing, term)
+        if term.tag in ("mh", "majr") and not self._is_ovid:
+            self._notice_old_name(term)
         if explicit == term and subjects and not subjects[0].known:
             self._notice_unknown(term, bool(subjects[0].missing))
         elif self._check_hits:
@@ -113,6 +118,15 @@ class _Report:
 
     def _notice(self, kind: NoticeKind, message: str, term: Term, *suggestions: str) -> None:
         self.notices.append(Notice(kind, message, *term.span, suggestions))
+
+    def _notice_old_name(self, term: Term) -> None:
+        if not self._typed[slice(*term.span)].startswith(('"', "“")) or "*" in term.text:
+            return
+        name, subheading = self._evaluator.subjects.split_pair(term.text) or (term.text, "")
+        if name_key(current := self._evaluator.subjects.own_name(name)) != name_key(name):
+            clause = to_text(replace(term, text="/".join(filter(None, (current, subheading)))))
+            message = f"PubMed may find nothing for an entry term in quotes. MeSH's own name is in {clause}."
+            self._notice(NoticeKind.REINTERPRETED, message, term, clause)
 
     def _notice_unknown(self, term: Term, lacks_vocabulary: bool) -> None:
         self._unknown += 1
@@ -123,8 +137,8 @@ class _Report:
         )
         tag = term.tag if term.explode else f"{term.tag}:noexp"
         clauses = [to_text(literal(near, tag)) for near in names]
-        if self._ovid:
-            clauses = _respelt(self._ovid[slice(*term.span)], term.text, names)
+        if self._is_ovid:
+            clauses = _respelt(self._typed[slice(*term.span)], term.text, names)
         advice = f" Did you mean {' or '.join(clauses)}?" if clauses else ""
         self._notice(NoticeKind.UNKNOWN_HEADING, message + advice, term, *clauses)
 

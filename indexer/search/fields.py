@@ -9,6 +9,7 @@ TAG_FIELDS: dict[str, tuple[str, ...]] = {
     "ti": ("title",),
     "ab": ("abstract",),
     "ot": ("keyword",),
+    "wk": ("keyword",),
     "tiab": _TITLE_AND_ABSTRACT,
     "tw": _TEXT_WORDS,
     "all": (*_TEXT_WORDS, "source", "vernacular", "grant", "conflict", "affiliation"),

@@ -11,18 +11,14 @@ from indexer.search.budget import Cost
 from indexer.search.compile import spelt_out
 from indexer.search.fields import TAG_FIELDS
 from indexer.search.phrases import FieldWords
+from indexer.search.subjects import Subjects
 from indexer.snapshot.snapshot import Snapshot
 
 MOST_SPELLINGS = 10
 
 
 def index_lookups(snapshot: Snapshot) -> Lookups:
-    descriptors = vocabulary(snapshot.folder.path).descriptors
-
-    def heading(name: str) -> str:
-        concepts = descriptors.find(name) if descriptors else []
-        return concepts[0].name if len(concepts) == 1 else name
-
+    heading = Subjects(snapshot, vocabulary(snapshot.folder.path)).own_name
     return Lookups(partial(spelt_out, snapshot), heading, cache(partial(_spellings, snapshot)))
 
 

@@ -10,7 +10,7 @@ from tantivy import Query
 from indexer.columns.terms import TIER_FIELDS, Sought, Tier
 from indexer.documents.keys import POSTED_KINDS, identifier_key, orcid_key
 from indexer.query import Term
-from indexer.query.adjacency import Phrase, read_pattern
+from indexer.query.adjacency import WILDCARD, Phrase, read_pattern, with_any_stop_word
 from indexer.query.dates import date_range
 from indexer.query.filters import SUBSETS, filter_key
 from indexer.query.languages import language_code
@@ -100,13 +100,18 @@ class Leaves:
 
     def _text(self, term: Term) -> Leaf:
         wanted, fields = patterns(term.text), TAG_FIELDS[term.tag]
+        parts, keywords = term.tag.split("+"), []
+        pattern = read_pattern(term.text) if term.ovid else Phrase(tuple(wanted))
+        if "wk" in parts and isinstance(pattern, Phrase) and not WILDCARD.search(term.text):
+            keywords = [Sought.values(["wk:" + "_".join(pattern.words)])]
+            fields = tuple(name for name in fields if name != "keyword")
         posted = list(takewhile(set(fields).issuperset, TIER_FIELDS))
         if term.distance is not None:
             plan = plan_proximity(self._searcher, fields, wanted, term.distance)
         else:
-            pattern = read_pattern(term.text) if term.ovid else Phrase(tuple(wanted))
-            plan = plan_pattern(self._searcher, fields, pattern, set(chain(*posted)))
-        leaf = Leaf(queries=plan.queries, is_indexed=bool(plan.words), cost=plan.cost)
+            searched = with_any_stop_word(pattern) if term.ovid else pattern
+            plan = plan_pattern(self._searcher, fields, searched, set(chain(*posted)), "hw" not in parts)
+        leaf = Leaf(keywords, queries=plan.queries, is_indexed=bool(plan.words), cost=plan.cost)
         if plan.words:
             leaf.sought.append(Sought.words(plan.words, Tier(len(posted) - 1)))
         if plan.candidates and plan.passes:

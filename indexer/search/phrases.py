@@ -94,7 +94,10 @@ class FieldWords:
         """About how many Tantivy will read: all those of a wildcard, but of plain words only the rarest's."""
         slots = list(filter(None, layout))
         counts = list(map(self._postings, slots))
-        return 0 if not all(counts) else min(counts) * len(counts) if _is_plain(slots) else sum(counts)
+        phrases = prod(map(len, slots))
+        if phrases <= _MOST_SPELT_OUT and not any(WILDCARD.search("".join(slot)) for slot in slots):
+            return min(counts) * len(counts) * phrases
+        return sum(counts) if all(counts) else 0
 
     def phrase(self, layout: Layout, slop: int = 0) -> list[Query]:
         """Any of them may match. Slop is right only for two slots that share no word."""

@@ -78,6 +78,11 @@ class Subjects:
     def is_heading(self, text: str) -> bool:
         return self._heading(text, False).known
 
+    def own_name(self, name: str) -> str:
+        """MeSH's name for the heading of an entry term, or else `name`."""
+        concepts = table.find(name) if (table := self._vocabulary.descriptors) else []
+        return concepts[0].name if len(concepts) == 1 else name
+
     def is_action(self, concept: Concept) -> bool:
         return bool(self._actions_under([concept]))
 

@@ -10,8 +10,8 @@ from indexer.concepts.labels import labelled_names
 from indexer.pmids import Pmids
 from indexer.query import Operator, ParsedQuery, Term, parse
 from indexer.query.edit import literal
+from indexer.query.pasting.prose import is_prose
 from indexer.query.plain import is_plain, plain_words
-from indexer.query.prose import is_prose
 from indexer.query.tree import joined, terms, wanted_terms
 from indexer.records.record import Record
 from indexer.search import hits

@@ -12,8 +12,8 @@ from indexer.features import is_default_word
 from indexer.query import ParsedQuery, QueryError
 from indexer.query.english import STOP_WORDS
 from indexer.query.lexer import plain_punctuation
+from indexer.query.pasting.prose import is_prose
 from indexer.query.plain import is_plain
-from indexer.query.prose import is_prose
 from indexer.query.tags import TEXT_TAGS
 from indexer.query.tree import terms
 from indexer.records.record import Record

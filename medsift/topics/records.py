@@ -13,7 +13,7 @@ from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
 from medsift.searching.show import RecordDetail, detail
 from medsift.topics.access import reading_topic
-from medsift.topics.store import merges, own_records, titles
+from medsift.topics.store import kept_records, merges, own_records, titles
 from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.database import batches
 from medsift.topics.store.judgements import pmid_of
@@ -52,7 +52,8 @@ def topic_snapshot(library: Library, topic: TopicKey) -> Snapshot:
             kept = ready.kept.pop(view.id, None)
             if not kept or kept.state != (grouping, snapshot.name):
                 references = own_records.present(view)
-                papers = _absent(snapshot, sorted(set(merges.papers_of(view, references).values())))
+                held = merges.papers_of(view, [*references, *kept_records.pmids(view)])
+                papers = _absent(snapshot, sorted(set(held.values())))
                 contents = (references, papers)
                 local = (
                     kept.local
@@ -67,8 +68,11 @@ def topic_snapshot(library: Library, topic: TopicKey) -> Snapshot:
 
 
 def own_copies(view: View, papers: list[int]) -> Iterator[Record]:
-    """The topic's own record of each paper that has one. For a PMID that is its fullest copy."""
-    for batch in batches(papers):
+    """The topic's own record of each paper that has one. For a PMID it is PubMed's, or the fullest copy."""
+    for wanted in batches(papers):
+        kept = {record.pmid: record for record in kept_records.read(view, wanted)}
+        yield from kept.values()
+        batch = [paper for paper in wanted if paper not in kept]
         chosen = {paper: paper for paper in batch if is_local(paper)}
         copies = merges.copies_of(view, [paper for paper in batch if not is_local(paper)])
         outlines = own_records.outlines(view, filter(is_local, copies))

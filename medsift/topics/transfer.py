@@ -1,7 +1,12 @@
 """A whole topic as one file or as a copy, and the topics file's check."""
 
 from dataclasses import replace
+from itertools import compress
 
+import msgspec
+
+from indexer.records.record import is_local
+from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
 from medsift.references.export import Download, file_stem
 from medsift.tasks import task
@@ -10,9 +15,9 @@ from medsift.topics.access import reading_topic
 from medsift.topics.managing import TopicView, overview
 from medsift.topics.requests import CopyTopicRequest, Repeatable, TopicRequest, UnpackRequest
 from medsift.topics.settings import checked_settings
-from medsift.topics.store import bundle, own_records, receipts, settling
+from medsift.topics.store import bundle, judgements, kept_records, own_records, receipts, settling
 from medsift.topics.store.bundle import Bundle
-from medsift.topics.store.database import TopicsFile, now
+from medsift.topics.store.database import TopicsFile, batches, now
 from medsift.topics.store.topic import Topic
 from medsift.topics.store.view import View
 
@@ -22,6 +27,7 @@ def pack_topic(library: Library, request: TopicRequest) -> Download:
     """Write everything in a topic as one file, for `unpack_topic` on another machine."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
         whole = bundle.gather(view)
+        _add_pubmed_records(whole, library.snapshot(), view)
     return Download(
         filename=file_stem(whole.name) + bundle.SUFFIX,
         media_type="application/octet-stream",
@@ -47,6 +53,7 @@ def copy_topic(library: Library, request: CopyTopicRequest) -> TopicView:
     """Make a second topic with the same records, judgements, history, runs and settings."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
         whole = bundle.gather(view)
+        whole.pubmed_records = list(kept_records.read(view, kept_records.pmids(view)))
     topic = replace(access.new_topic(library, request.name), settings=whole.settings)
     if not view.topic.is_tray:
         topic.read_up_to = whole.read_up_to
@@ -58,6 +65,21 @@ def copy_topic(library: Library, request: CopyTopicRequest) -> TopicView:
 def check_topics(library: Library) -> list[str]:
     """What is wrong with the topics file."""
     return TopicsFile(library.path).problems()
+
+
+def _add_pubmed_records(whole: Bundle, snapshot: Snapshot, view: View) -> None:
+    """The relevant ones first. Those that do not fit in half of a pack keep their titles."""
+    pmids = {record for change in whole.changes for record in change.records}
+    pmids = {pmid for pmid in pmids | {own.pmid for own in whole.own_records} if pmid and not is_local(pmid)}
+    relevant = set(judgements.labelled(view, "abstract", "relevant").tolist())
+    room = bundle.MAX_UNPACKED_BYTES // 2
+    for batch in batches(sorted(pmids, key=lambda pmid: (pmid not in relevant, pmid))):
+        found = {r.pmid: r for r in (*kept_records.read(view, batch), *snapshot.records(batch))}
+        for record in (found[pmid] for pmid in batch if pmid in found):
+            whole.titles[record.pmid] = record.display_title
+            if (room := room - len(msgspec.json.encode(record))) >= 0:
+                whole.pubmed_records.append(record)
+    whole.titles = dict(sorted(whole.titles.items()))
 
 
 def _install(
@@ -72,6 +94,8 @@ def _install(
         made = catalogue.reserve(replace(topic, name=topic.name or catalogue.spare_name(default_name)))
         view = View(catalogue, made, access.judge_name(library, request.by))
         bundle.install(view, whole)
+        is_indexed = library.snapshot().contains([record.pmid for record in whole.pubmed_records])
+        kept_records.add(view, compress(whole.pubmed_records, ~is_indexed))
         merging.regroup(view)
         settling.settle_all(view)
         if own_records.without_pmid(view):

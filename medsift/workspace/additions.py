@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexer.errors import BadFileError, NotFoundError
-from indexer.query.prose import is_prose
+from indexer.query.pasting.prose import is_prose
 from medsift.account_files import AccountFiles
 from medsift.files import decode_text
 from medsift.library import Library
@@ -19,6 +19,7 @@ from medsift.topics.store.catalogue import TRAY
 
 MOST_PREVIEWED = 100
 _PREVIEWS_KEPT = 5
+_LONGEST_TITLE = 250
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}[.,?]?(?!\S)")
 
 
@@ -57,6 +58,8 @@ def references_in(library: Library, addition: TrayInput) -> Resolution | None:
             return None
         raise
     if resolution.format != "list" or not (words := _as_words(addition)):
+        return resolution
+    if _are_titles(words):
         return resolution
     prose = is_prose(words)  # an abstract may end in the DOI of a paper that the index lacks
     named = [e for e in resolution.entries if e.pmid or e.paper.authors or (e.paper.doi and not prose)]
@@ -110,6 +113,14 @@ def add_references(
 
 def _label(addition: TrayInput, resolution: Resolution) -> Literal["relevant", "irrelevant"] | None:
     return None if resolution.label_column else addition.label  # a list with labels of its own keeps them
+
+
+def _are_titles(text: str) -> bool:
+    """Prose has a longer line, one that begins in mid-sentence, or a full stop on only some lines."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    ends_alike = len({line.endswith(".") for line in lines if not line.endswith("?")}) <= 1
+    are_short = all(len(line) <= _LONGEST_TITLE and not line[0].islower() for line in lines)
+    return len(lines) > 1 and are_short and ends_alike
 
 
 def _as_words(addition: TrayInput) -> str:

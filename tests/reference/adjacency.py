@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-_WILDCARDS = {"*": r"\S*", "?": r"\S?", "#": r"\S"}
+_WILDCARDS = str.maketrans({"*": r"\S*", "?": r"\S?", "#": r"\S"})
+_STOP_WORDS = ["and", "as", "for", "from", "is", "of", "that", "the", "this", "to", "was", "were"]
 
 
 def read_adjacency(text: str, having: Callable[[str], set[int]]) -> tuple[str, set[int]]:
@@ -13,7 +14,9 @@ def read_adjacency(text: str, having: Callable[[str], set[int]]) -> tuple[str, s
     def operand(part: str) -> tuple[str, set[int]]:
         if part.startswith("@"):
             return done[int(part[1:])]
-        return "".join(_WILDCARDS.get(c, c) for c in part), set.intersection(*map(having, part.split()))
+        slots = [_STOP_WORDS if word in _STOP_WORDS and " " in part else [word] for word in part.split()]
+        phrase = " ".join(f"(?:{'|'.join(slot).translate(_WILDCARDS)})" for slot in slots)
+        return phrase, set.intersection(*(set().union(*map(having, slot)) for slot in slots))
 
     def group(inside: re.Match[str]) -> str:
         if near := re.fullmatch(r"(.+) ADJ(\d*) (.+)", inside[1]):

@@ -8,6 +8,7 @@ plurals, language names, subheading codes and the text of the stored filters.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -28,7 +29,7 @@ _COVERS = {"ti": "ti", "ab": "ab", "ot": "ot", "tiab": "ti ab ot", "tw": "ti ab 
 _COVERS |= {"all": "ti ab ot cn indexing ad source tt gr cois"} | {
     tag: tag for tag in ("ad", "cn", "tt", "gr", "cois")
 }
-_COVERS |= {"hw": "indexing", "jw": "source"}
+_COVERS |= {"hw": "headings", "jw": "source"}
 _DATES = {"ppdat": "print_date", "epdat": "electronic_date", "edat": "entered", "crdt": "created"}
 _DATES |= {"mhda": "mesh_date", "dcom": "completed", "lr": "revised"}
 _STATUSES = {"inprocess": ("In-Process", "In-Data-Review"), "pubmednotmedline": ("PubMed-not-MEDLINE",)}
@@ -55,6 +56,7 @@ def _texts(record: Record) -> dict[str, list[str]]:
         "cn": [person.collective for person in people],
         "ad": [affiliation for person in people for affiliation in person.affiliations],
         "indexing": indexing,
+        "headings": [name for name in indexing if name not in {t.name for t in record.publication_types}],
         "source": [record.journal_title, *((book.title, book.publisher) if book else ())],
         "tt": [record.vernacular_title],
         "gr": [part for g in record.grants for part in (g.id, g.acronym, g.agency, g.country)],
@@ -175,6 +177,12 @@ class PlainMatcher:
 
     def _term(self, term: Term) -> Hits:
         text, tag = term.text, term.tag
+        if "wk" in (parts := tag.split("+")):
+            others = "+".join(part for part in parts if part != "wk")
+            whole = self._where(
+                lambda r: asked(text) in map(asked, r.keywords), self._words(asked(text), "ot")
+            )
+            return whole | (self._term(replace(term, tag=others)) if others else set())
         if term.ovid and tag not in ("mh", "majr"):
             return self._ovid_words(text, tag)
         if tag in ("", "all"):

@@ -80,12 +80,13 @@ def chromium():
 def open_page(chromium):
     """`open_page(library)` serves it and gives a page on which `goto("/")` works.
 
-    The test fails on a script error, a breach of the content policy, or a request to another host.
+    The test fails on a script error, a swap with no target, a breach of the content policy, or a request
+    to another host.
     """
     faults = []
 
     def note_breach(message):
-        if "Content Security Policy" in message.text:
+        if "Content Security Policy" in message.text or "htmx:oob" in message.text:
             faults.append(message.text)
 
     def block(route):

@@ -95,6 +95,15 @@
     form.requestSubmit();
   });
 
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    // A refused file would be sent again with whatever is pasted next.
+    if (detail.elt.id === "add-examples" && detail.failed) detail.elt.elements.file.value = "";
+    const changesAll = ["/tray/clear", "/tray/undo"].includes(detail.requestConfig.path);
+    if (changesAll && new URLSearchParams(location.search).has("tray")) {
+      htmx.ajax("GET", location.href, { target: "#results", select: "#results", swap: "outerHTML" });
+    }
+  });
+
   document.addEventListener("examples-added", () => {
     const form = document.getElementById("add-examples");
     form.reset();

@@ -1,10 +1,11 @@
 """The list of topics, and the pages that keep one: settings, import, history and upkeep."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, get_args
 from urllib.parse import quote
 
 import orjson
-from fastapi import APIRouter, BackgroundTasks, Depends, Form, Request, Response, UploadFile
+from fastapi import APIRouter, BackgroundTasks, Depends, Form, Query, Request, Response, UploadFile
 
 from indexer.errors import UserError
 from indexer.query import QueryError
@@ -101,8 +102,13 @@ def add_tray(page: TopicPage) -> Response:
 
 
 @router.get("/topics/{topic}/alerts")
-def alert_counts(page: TopicPage, later: BackgroundTasks, links: bool = False) -> Response:
-    """Counts that take a moment, so pages ask for them after they have loaded."""
+def alert_counts(
+    page: TopicPage,
+    later: BackgroundTasks,
+    badge: Annotated[Sequence[str], Query()] = (),
+    links: bool = False,
+) -> Response:
+    """Counts that take a moment, so a page asks for its badges after it has loaded."""
     notices, plan = page.run(alerts.check_upkeep).open, page.topic.settings
     counts = {"new": len(new_pmids(page.library, page.id, page.judge)), "upkeep": len(notices)}
     if counts["new"] and not (links or runs_as_review(page.topic)):
@@ -111,7 +117,7 @@ def alert_counts(page: TopicPage, later: BackgroundTasks, links: bool = False) -
     for stage in get_args(Stage)[: plan.stages]:
         if plan.screeners == 2 and not page.hides(stage):
             counts[f"{stage}-conflicts"] = page.run(conflicts.list_conflicts, stage=stage, limit=0).count
-    return page.render("alerts", counts=counts, links=links, notices=notices)
+    return page.render("alerts", counts=counts, badges=badge, links=links, notices=notices)
 
 
 @router.get("/topics/{topic}/settings")

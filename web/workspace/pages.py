@@ -11,9 +11,9 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from indexer.errors import NotFoundError, UserError
 from indexer.query import QueryError, expand
 from indexer.query.edit import add_clause
-from indexer.query.foreign import looks_like_search
 from indexer.query.limits import MAX_CHARACTERS
-from indexer.query.prose import is_prose
+from indexer.query.pasting.foreign import looks_like_search
+from indexer.query.pasting.prose import is_prose
 from medsift.library import Library
 from medsift.searching.search import search
 from medsift.workspace.dates import listed_dates

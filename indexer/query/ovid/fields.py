@@ -3,7 +3,8 @@
 from indexer.query.tags import Tag, joined_tag
 
 # Fields of words. Ovid's .tw. is only the title and abstract, and its .ot. is the original title.
-_PARTS = {"ti": "ti", "ab": "ab", "tw": "ti ab", "kf": "ot", "kw": "ot", "ot": "tt", "hw": "hw"}
+_PARTS = {"ti": "ti", "ab": "ab", "tw": "ti ab", "kf": "ot", "kw": "wk", "ot": "tt"}
+_PARTS |= dict.fromkeys(("hw", "fx", "ox", "px", "rx"), "hw")
 _TAGS = {
     "mp": Tag("tw"),
     "af": Tag("all"),
@@ -30,15 +31,26 @@ _TAGS = {
     "ip": Tag("ip"),
     "pg": Tag("pg"),
     "cp": Tag("pl"),
-    "lg": Tag("la"),
+    **dict.fromkeys(("lg", "la"), Tag("la")),
+    "sy": Tag("nm"),
     "ui": Tag("pmid"),
     "do": Tag("aid"),
     "st": Tag("sb"),
     "dz": Tag("sb"),
 }
 DATE_CODES = {"yr": "dp", "ed": "dcom", "dt": "crdt", "ez": "edat", "da": "mhda", "rd": "lr", "ep": "epdat"}
-_TAGS |= {code: Tag(tag) for code, tag in DATE_CODES.items()}
+_TAGS |= {code: Tag(tag) for code, tag in (DATE_CODES | {"dp": "dp", "up": "lr"}).items()}
 CODES = (*_PARTS, *_TAGS)
+# [tw], less publication types. It is slower, and so is kept for the words that those have.
+MULTI_PURPOSE = Tag("ti+ab+ot+hw")
+
+# The codes that medsift can only come near.
+NEAREST = {
+    "fx": "the words of all headings, and not only of subheadings",
+    **dict.fromkeys(("ox", "px", "rx"), "the words of all headings and supplementary concepts"),
+    "sy": "a whole name or synonym of a substance or a supplementary concept",
+    "up": "the date on which NLM last revised the record, since Ovid's own dates are not known here",
+}
 
 # Where medsift reads a code and a tag alike, but Ovid and PubMed themselves do not.
 DIFFERENCES = {
@@ -62,7 +74,9 @@ def tags_of(codes: tuple[str, ...]) -> list[Tag]:
 
 def codes_of(tag: str) -> str | None:
     """The reverse, for any tag but those of headings and filters."""
-    if tag in ("tiab", "ot", "tt", "hw", "ti", "ab") or "+" in tag:
+    if tag in ("tiab", "ot", "wk", "tt", "hw", "ti", "ab") or "+" in tag:
+        if tag == MULTI_PURPOSE.name:
+            return "mp"
         parts = tag.replace("tiab", "ti+ab+ot").split("+")
-        return ",".join({"ot": "kf", "tt": "ot"}.get(part, part) for part in parts)
+        return ",".join({"ot": "kf", "wk": "kw", "tt": "ot"}.get(part, part) for part in parts)
     return next((code for code, known in _TAGS.items() if known.name == tag), None)

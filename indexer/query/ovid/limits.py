@@ -1,6 +1,7 @@
 """What follows `limit 5 to`, such as `(english language and yr="2010 -Current")`."""
 
 import re
+from collections.abc import Callable
 
 from indexer.query.clauses import make_term
 from indexer.query.filters import filter_key
@@ -62,27 +63,47 @@ _NAMED = {
 }
 _LIMITS = {filter_key(name): meaning for name, meaning in _NAMED.items()}
 
+# The Clinical Queries that PubMed lacks, from McMaster University's Health Information Research Unit.
+_BALANCED = {
+    "reviews": "meta analysis.mp,pt. or review.pt. or search:.tw.",
+    "therapy": "randomized controlled trial.pt. or randomized.mp. or placebo.mp.",
+    "diagnosis": "sensitiv:.mp. or predictive value:.mp. or accurac:.tw.",
+    "prognosis": "prognosis.sh. or cohort:.mp. or exp models, statistical/"
+    " or (diagnosed or predictor: or death).tw.",
+    "causation-etiology": "risk.mp. or mortality.mp. or cohort.tw.",
+    "clinical prediction guides": "predict:.tw. or validat:.mp. or develop.tw.",
+}
+_STRATEGIES = {f"{name} (best balance of sensitivity and specificity)": s for name, s in _BALANCED.items()}
+_STRATEGIES |= {
+    "reviews (maximizes sensitivity)": "(search: or associated).tw. or meta analysis.mp,pt."
+    " or review.pt. or di.xs.",
+    "reviews (maximizes specificity)": "medline.tw. or systematic review.tw. or meta analysis.pt.",
+}
+_HEDGES = {filter_key(name): strategy for name, strategy in _STRATEGIES.items()}
 
-def read_limits(text: str, span: Span) -> Node:
+Hedge = Callable[[str, Span], Node]  # reads a stored strategy, and gives it the place of its limit
+
+
+def read_limits(text: str, span: Span, hedge: Hedge) -> Node:
     """Raises a Mistake."""
     tokens = [found for found in _TOKEN.finditer(text, *span) if found[0].strip()][::-1]
-    tree = _chain(tokens, span, 0)
+    tree = _chain(tokens, span, 0, hedge)
     if tokens:
         raise _not_understood(span)
     return tree
 
 
-def _chain(tokens: list[re.Match[str]], whole: Span, depth: int) -> Node:
-    tree, operator = _operand(tokens, whole, depth), None
+def _chain(tokens: list[re.Match[str]], whole: Span, depth: int, hedge: Hedge) -> Node:
+    tree, operator = _operand(tokens, whole, depth, hedge), None
     while tokens and (word := tokens[-1][0].upper()) in tuple(Operator):
         tokens.pop()
         earlier = tree.operands if word == operator and isinstance(tree, Boolean) else (tree,)
         operator, depth = Operator(word), depth + (word != operator)
-        tree = Boolean(operator, (*earlier, _operand(tokens, whole, depth)), whole)
+        tree = Boolean(operator, (*earlier, _operand(tokens, whole, depth, hedge)), whole)
     return tree
 
 
-def _operand(tokens: list[re.Match[str]], whole: Span, depth: int) -> Node:
+def _operand(tokens: list[re.Match[str]], whole: Span, depth: int, hedge: Hedge) -> Node:
     if depth > MAX_DEPTH:
         raise too_deep(whole)
     if not tokens:
@@ -90,10 +111,9 @@ def _operand(tokens: list[re.Match[str]], whole: Span, depth: int) -> Node:
     token = tokens.pop()
     if token[0] != "(":
         start = token.end() - len(token[0].lstrip())
-        return _limit(
-            " ".join(token[0].replace('"', " ").split()), Span(start, start + len(token[0].strip()))
-        )
-    tree = _chain(tokens, whole, depth + 1)
+        name, span = " ".join(token[0].replace('"', " ").split()), Span(start, start + len(token[0].strip()))
+        return hedge(strategy, span) if (strategy := _HEDGES.get(filter_key(name))) else _limit(name, span)
+    tree = _chain(tokens, whole, depth + 1, hedge)
     if not tokens or tokens.pop()[0] != ")":
         raise _not_understood(whole)
     return tree

@@ -2,18 +2,20 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from indexer.mesh.subheadings import HAVE_NARROWER, NAMES, WITHDRAWN
 from indexer.query import adjacency
 from indexer.query.clauses import make_term, pattern_term
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
-from indexer.query.ovid.fields import tags_of
+from indexer.query.ovid.fields import MULTI_PURPOSE, NEAREST, tags_of
 from indexer.query.ovid.grammar import Adjacent, Group, InFields, Part, SubjectHeading, Words, read_line
 from indexer.query.ovid.limits import read_limits, with_slashes
 from indexer.query.parser import Resolver
-from indexer.query.publication_types import publication_type
-from indexer.query.tags import DATE_TAGS, TEXT_TAGS, Tag
-from indexer.query.tree import EVERYTHING, Boolean, Node, Operator, Span, joined
+from indexer.query.publication_types import PUBLICATION_TYPES, publication_type
+from indexer.query.tags import DATE_TAGS, TEXT_TAGS, Tag, within_keywords
+from indexer.query.tree import EVERYTHING, Boolean, Node, Operator, Span, joined, placed
+from indexer.text import words as words_of
 
 Codes = tuple[str, ...]
 
@@ -25,13 +27,14 @@ _LIMITED_TRUNCATION = re.compile(r"[$*]([1-9][0-9]?)(?![^\W_])")
 _TRUNCATION = re.compile(r"\$|(?<=[^\W_]):(?!\S)")
 _PART_OF_DATE = re.compile(r"([0-9]{2,8})(\*?)")
 _DEFAULT_FIELDS = ("mp",)
+_TYPE_NAMES = [words_of(name) for name in PUBLICATION_TYPES.values()]
 
 
 def parse_ovid_line(text: str, span: Span, resolve: Resolver, notices: list[Notice]) -> Node:
     """Read this part of `text`, whose punctuation is already plain. Raises a Mistake."""
     if limit := _LIMIT.match(text, *span):
         limited = resolve(int(limit[1]), Span(*limit.span(1)))
-        limits = read_limits(text, Span(limit.end(), span.end))
+        limits = read_limits(text, Span(limit.end(), span.end), partial(_hedge, notices))
         is_list = isinstance(limits, Boolean) and limits.operator is Operator.AND
         added = limits.operands if is_list and isinstance(limits, Boolean) else (limits,)
         return Boolean(Operator.AND, (limited, *added), span)
@@ -41,6 +44,12 @@ def parse_ovid_line(text: str, span: Span, resolve: Resolver, notices: list[Noti
         fix = "Delete the line, and refer to the line before it."
         raise Mistake("This Ovid command picks records or databases, which medsift cannot", span, fix)
     return _Builder(text, resolve, notices).tree(read_line(text, span, notices), ())
+
+
+def _hedge(notices: list[Notice], strategy: str, span: Span) -> Node:
+    message = f"This limit was searched as {strategy} That is McMaster's filter; Ovid's own may differ."
+    notices.append(Notice(NoticeKind.REINTERPRETED, message, *span))
+    return placed(parse_ovid_line(strategy, Span(0, len(strategy)), lambda *_: EVERYTHING, []), span)
 
 
 class _Builder:
@@ -55,6 +64,8 @@ class _Builder:
         match part:
             case InFields():
                 self._refuse_fields_on_lines(part)
+                for code in filter(NEAREST.__contains__, part.codes):
+                    self._notice(f".{code}. was searched as {NEAREST[code]}.", part.span)
                 tree = self.tree(part.part, part.codes)
                 return replace(tree, span=part.span) if isinstance(part.part, Words | Adjacent) else tree
             case Group():
@@ -100,8 +111,10 @@ class _Builder:
         text, span = _with_plain_wildcards(words.text), words.span
         if not words.quoted and re.search(r"\*(?:or|and|not) ", text):
             self._notice(f"“{excerpt(words.text)}” was read as one phrase. An operator needs spaces.", span)
-        if tag.name in TEXT_TAGS and ("?" in text or "#" in text):
-            return pattern_term(adjacency.phrase_of(text), tag, span)
+        if tag.name in TEXT_TAGS:
+            tag = self._fitted(tag, phrase := adjacency.phrase_of(text), span)
+            if "?" in text or "#" in text or adjacency.with_any_stop_word(phrase) != phrase:
+                return pattern_term(phrase, tag, span)
         if tag.name in DATE_TAGS:
             text = _dates(text)
         elif tag.name == "sb" and text.lower() == "docz":  # every record has this
@@ -120,6 +133,18 @@ class _Builder:
             self._notice("In this field, ? and # were read as *, which stands for any letters.", span)
         # What PubMed would do with a short stem does not concern Ovid.
         return make_term(re.sub("[?#]+", "*", text), tag, tag.name == "all", span, [])
+
+    def _fitted(self, tag: Tag, pattern: adjacency.Pattern, span: Span) -> Tag:
+        if tag.name == "tw" and any(map(adjacency.finder(pattern), _TYPE_NAMES)):
+            return MULTI_PURPOSE
+        is_plain = isinstance(pattern, adjacency.Phrase) and not adjacency.WILDCARD.search(
+            "".join(pattern.words)
+        )
+        if is_plain or (wider := within_keywords(tag.name)) == tag.name:
+            return tag
+        if "ab" not in tag.name.split("+"):  # beside whole abstracts, the difference is not worth a notice
+            self._notice("With a wildcard or adj, .kw. was searched within keywords too, as .kf. is.", span)
+        return Tag(wider)
 
     def _heading(self, heading: SubjectHeading) -> Node:
         name, span = re.sub(r"\s*\[.*\]", "", heading.name), heading.span
@@ -161,7 +186,11 @@ class _Builder:
             )
         if any(tag.name not in TEXT_TAGS for tag in tags):
             self._notice("adj was searched only in the fields of words, and not in whole names.", part.span)
-        terms = [pattern_term(pattern, tag, part.span) for tag in tags if tag.name in TEXT_TAGS]
+        terms = [
+            pattern_term(pattern, self._fitted(tag, pattern, part.span), part.span)
+            for tag in tags
+            if tag.name in TEXT_TAGS
+        ]
         return joined(Operator.OR, terms, part.span)
 
     def _pattern(self, part: Part, fields: list[Codes]) -> adjacency.Pattern:

@@ -12,7 +12,7 @@ from indexer.query.adjacency import WILDCARD, stem
 from indexer.query.dates import date_range
 from indexer.query.filters import FLAGS
 from indexer.query.languages import LANGUAGES, language_code
-from indexer.query.tags import DATE_TAGS, TEXT_TAGS
+from indexer.query.tags import DATE_TAGS, TEXT_TAGS, within_keywords
 from indexer.query.translation.writer import FieldWriter, Piece, split_heading, subheading_code, typed_words
 from indexer.query.tree import EVERYTHING, Node, Operator, Term
 from indexer.text import name_key
@@ -77,7 +77,7 @@ class _Elsewhere(FieldWriter):
         return term
 
     def _adapt_words(self, term: Term) -> Node | None:
-        parts = _PARTS.get(term.tag, term.tag).split("+")
+        parts = _PARTS.get(tag := within_keywords(term.tag), tag).split("+")
         if not (kept := [part for part in parts if part in self.fields]):
             return self.leave_out(term, f"{self.name} has no such field")
         if lost := [_PART_NAMES[part] for part in parts if part not in kept]:
@@ -122,7 +122,7 @@ class _Elsewhere(FieldWriter):
             return Piece(self.values["sh"].format(str(subheading_code(text)).upper()))
         if term.tag == "la":
             text = LANGUAGES.get(language_code(text), text)
-        value = self.quoted(text) if term.tag == "aid" else self.phrase(typed_words(text), term).text
+        value = self.quoted(text) if term.tag == "aid" else self.phrase(typed_words(text), term).operand
         return Piece(self.values[term.tag].format(value))
 
 
@@ -238,7 +238,8 @@ class Cinahl(_CodeBefore):
     def word(self, word: str, term: Term) -> str:
         if word.endswith("#"):
             self.mark(term, "CINAHL ignores ? at the end of a word, so the last letter became optional.")
-        return super().word(re.sub("#$", "?", word), term)
+        # It would read two capitals, such as AF, as a field code.
+        return super().word(re.sub("#$", "?", word.lower() if len(word) == 2 else word), term)
 
     def near(self, within: int, term: Term) -> str:
         return f"N{within - 1}" if within else "W0"
@@ -310,6 +311,9 @@ class WebOfScience(_CodeBefore):
     def adapt_explicit(self, term: Term) -> Node | None:
         if term.tag in ("mh", "majr") and name_key(term.text) in _CHECK_TAGS:
             return self.leave_out(term, "Web of Science has no headings, and few authors write this word")
+        if term.tag in ("", "all") and (term.distance is not None or (term.ovid and " ADJ" in term.text)):
+            self.mark(term, "Web of Science has no proximity in all fields, so only the topic is searched.")
+            term = replace(term, tag="tiab")
         return super().adapt_explicit(term)
 
     def near(self, within: int, term: Term) -> str:

@@ -1,19 +1,32 @@
 """PubMed's own spelling, as its user guide gives it."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from indexer.query.adjacency import Either, Near, Pattern, Phrase, options, read_pattern, stem
+from indexer.query.adjacency import (
+    Either,
+    Near,
+    Pattern,
+    Phrase,
+    options,
+    read_pattern,
+    stem,
+    with_any_stop_word,
+)
 from indexer.query.clauses import SHORTEST_PUBMED_STEM
 from indexer.query.filters import FLAGS, RENAMED_FLAGS, SUBSETS, filter_key
-from indexer.query.ovid.fields import DIFFERENCES
+from indexer.query.lines import Line
+from indexer.query.ovid.fields import DIFFERENCES, MULTI_PURPOSE
 from indexer.query.printer import to_text
-from indexer.query.tags import JOINED_TAGS, PROXIMITY_TAGS, TEXT_TAGS
-from indexer.query.translation.writer import Piece, QueryWriter, split_heading
+from indexer.query.tags import JOINED_TAGS, PROXIMITY_TAGS, TEXT_TAGS, within_keywords
+from indexer.query.translation.writer import Mark, Piece, QueryWriter, WrittenStrategy, split_heading
 from indexer.query.tree import Node, Operator, Term, joined
 from indexer.text import name_key
 
+MOST_WILDCARDS = 256  # in a search, with the lines that it refers to
 _MOST_COMBINATIONS = 100  # of the two sides of adj, each of which becomes a term
 _OWN_FLAGS = {theirs: ours for ours, theirs in RENAMED_FLAGS.items()}
 _SPACED_SUBSETS = {"pubmedpmc": '"pubmed pmc"', "pubmedbooks": '"pubmed books"'}
@@ -22,6 +35,17 @@ _SPACED_SUBSETS = {"pubmedpmc": '"pubmed pmc"', "pubmedbooks": '"pubmed books"'}
 class PubMed(QueryWriter):
     name = "PubMed"
     sharing_fields = ()
+
+    def write(self, lines: Sequence[Line]) -> WrittenStrategy:
+        written = super().write(lines)
+        counts: dict[int, int] = defaultdict(int)
+        for line in written.lines:
+            referred = sum(counts[int(number)] for number in re.findall(r"#([0-9]+)", line.text))
+            if (count := counts.setdefault(line.number, line.text.count("*") + referred)) > MOST_WILDCARDS:
+                message = f"PubMed allows {MOST_WILDCARDS} wildcards, and this has {count}. List some words."
+                source = next(each for each in lines if each.number == line.source)
+                written.marks.append(Mark(line.number, message, source.span))
+        return written
 
     def spell(self, term: Term) -> Piece:
         key = filter_key(term.text)
@@ -44,9 +68,9 @@ class PubMed(QueryWriter):
         plain = replace(term, ovid=False)
         tags = self._tags(term)
         if term.ovid:
-            return joined(
-                Operator.OR, [self._pattern(read_pattern(term.text), replace(plain, tag=tag)) for tag in tags]
-            )
+            if with_any_stop_word(pattern := read_pattern(term.text)) != pattern:
+                self.mark(term, "Ovid takes words such as of, for and the for one another. PubMed does not.")
+            return joined(Operator.OR, [self._pattern(pattern, replace(plain, tag=tag)) for tag in tags])
         self._check_stem(term.text, term)
         return joined(
             Operator.OR, [replace(plain, tag=tag, quoted=term.quoted or tag != term.tag) for tag in tags]
@@ -65,7 +89,13 @@ class PubMed(QueryWriter):
         return new + term.text.lstrip()[len(old) :]
 
     def _tags(self, term: Term) -> list[str]:
+        if (tag := within_keywords(term.tag)) != term.tag:
+            self.mark(term, "PubMed also finds this within longer keywords.")
+            return self._tags(replace(term, tag=tag))
         parts = term.tag.split("+")
+        if term.tag == MULTI_PURPOSE.name:
+            self.mark(term, "PubMed's [tw] also finds this in publication types, which Ovid's .mp. does not.")
+            return ["tw"]
         if term.tag == "jw":
             self.mark(term, "PubMed cannot search the words of journals' titles alone, so [all] is used.")
             return ["all"]

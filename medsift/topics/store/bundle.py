@@ -4,7 +4,7 @@ import gzip
 import io
 import zlib
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from indexer.errors import BadFileError, UserError
-from indexer.records.record import MAX_PMID, is_local
+from indexer.records.record import MAX_PMID, Record, is_local
 from medsift.topics.store import dismissals, format_1, history, merges, own_records, runs, samples, titles
 from medsift.topics.store.database import BATCH
 from medsift.topics.store.dismissals import DismissedKind
@@ -25,7 +25,7 @@ from medsift.topics.store.samples import Sample
 from medsift.topics.store.topic import TopicSettings
 from medsift.topics.store.view import View
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".medsift"
 MAX_UNPACKED_BYTES = 300_000_000  # about a million judgements
 _MOST_ENTRIES = 1_000_000  # of one import of format 1
@@ -61,6 +61,7 @@ class Bundle(_EveryFormat):
     titles: dict[RecordId, str]
     own_records: list[OwnRecord]
     likenesses: list[Likeness]
+    pubmed_records: list[Record] = field(default_factory=list)  # for an index that lacks them
 
 
 def gather(view: View) -> Bundle:
@@ -119,7 +120,7 @@ def from_bytes(data: bytes, name: str) -> Bundle:
             )
         if (format := msgspec.json.decode(text, type=_Marked).medsift_topic) > FORMAT:
             raise BadFileError(f"{name} was written by a newer medsift. Upgrade medsift to open it.")
-        bundle = msgspec.json.decode(text, type=Bundle) if format == FORMAT else _from_format_1(text)
+        bundle = msgspec.json.decode(text, type=Bundle) if format > 1 else _from_format_1(text)
     except EOFError as error:
         raise BadFileError(f"{name} is cut short. Copy it again.") from error
     except gzip.BadGzipFile as error:
@@ -169,6 +170,7 @@ def _is_consistent(bundle: Bundle) -> bool:
         0 <= bundle.read_up_to < 2**53
         and len(own) == len(bundle.own_records)
         and all(is_local(each.record.pmid) and 0 <= each.pmid <= MAX_PMID for each in bundle.own_records)
+        and all(0 < record.pmid <= MAX_PMID for record in bundle.pubmed_records)
         and all(0 < record <= MAX_PMID or record in own for record in records)
         and all(_is_possible(entry) for change in bundle.changes for entry in change.entries)
         and all(len(c.sightings) <= (c.source.entries if c.source else 0) for c in bundle.changes)

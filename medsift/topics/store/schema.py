@@ -176,4 +176,13 @@ _FORMAT_2 = (
     "CREATE TABLE receipts (id INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, number INTEGER NOT NULL)",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1, _FORMAT_2)
+_FORMAT_3 = (
+    """CREATE TABLE kept_records (
+        topic INTEGER NOT NULL REFERENCES topics,
+        pmid INTEGER NOT NULL,
+        record TEXT NOT NULL,
+        UNIQUE (topic, pmid)
+    )""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

@@ -9,6 +9,7 @@ from medsift.topics.store.topic import stored_topics
 _JSON_COLUMNS = {
     "changes": ("source",),
     "own_records": ("record",),
+    "kept_records": ("record",),
     "runs": ("heading", "contents"),
     "samples": ("sample",),
 }

@@ -1,3 +1,4 @@
+import gc
 import random
 import shutil
 
@@ -179,6 +180,9 @@ def test_a_new_baseline_is_built_beside_the_old_one(tmp_path):
     assert titles(library) == {1: "new", 3: "new", 9: "own", 10: "own"}
     assert library.snapshot().arrival_stamps([1, 9]).tolist() == [stamp, 0]
     assert library.snapshot().arrivals(stamp).tolist() == [3, 10]
+    gc.collect()  # Windows deletes no file that a reader still maps
+    with Writer(library.folder) as writer:
+        writer.tidy()
     assert len(list(library.folder.search.iterdir())) == 1
 
 

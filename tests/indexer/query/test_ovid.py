@@ -83,7 +83,7 @@ def test_it_is_recognised_with_a_notice_and_syntax_decides():
     assert parse("gout.ti.", syntax="ovid").notices == ()
     assert to_text(parse("uric acid", syntax="ovid").tree) == '"uric acid"[tw]'
     assert read("1 gout\n2 diet\n3 1 and 2") == "gout[tw] AND diet[tw]"
-    with pytest.raises(QueryError, match="field code of Ovid"):
+    with pytest.raises(QueryError, match="syntax of Ovid"):
         parse("gout.ti.", syntax="pubmed")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.queries import strategies
-from indexer.query.prose import is_prose
+from indexer.query.pasting.prose import is_prose
 
 
 @pytest.mark.parametrize(

@@ -144,3 +144,22 @@ def test_whatever_parses_can_be_written_and_ovid_and_pubmed_read_back():
         assert parse(written["pubmed"], syntax="pubmed").lines, text
         checked += 1
     assert checked > 200
+
+
+@pytest.mark.parametrize(
+    ("database", "query", "part"),
+    [
+        ("cinahl", "AF[tiab] OR stroke[tiab]", "af OR stroke"),
+        ("cochrane", "smith j*[au]", "(smith NEXT j*):au"),
+        ("wos", "(hip adj3 pain).af.", "TS="),
+    ],
+)
+def test_what_another_database_would_misread(database, query, part):
+    assert part in write_for(database, parse(query)).text
+
+
+@pytest.mark.parametrize(("stems", "marked"), [(128, []), (129, [3])])
+def test_too_many_wildcards_for_pubmed_are_marked(stems, marked):
+    line = " OR ".join(f"stem{number}*[ti]" for number in range(stems))
+    written = write_for("pubmed", parse(f"#1 {line}\n#2 {line}\n#3 #1 AND #2"))
+    assert [mark.line for mark in written.marks if "256" in mark.message] == marked

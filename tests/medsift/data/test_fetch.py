@@ -146,3 +146,21 @@ def test_a_topic_gets_the_records_that_it_lacks(nlm, library, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["fetch", "--topic", "Review", "--data", str(library.path)])
     assert (capsys.readouterr().out, asked(nlm)) == ("Added 2 of 3; 1 already in the index.\n", [7, 8])
+
+
+def test_the_records_of_a_citation_chase_get_their_titles_by_a_fetch(nlm, library):
+    cited = '<Reference><ArticleIdList><ArticleId IdType="pubmed">{}</ArticleId></ArticleIdList></Reference>'
+    references = "".join(map(cited.format, (1, 7, 8, 9)))
+    add(library, [article(5, in_data=f"<ReferenceList>{references}</ReferenceList>")])
+    nlm.records = {7: article(7, "Zinc in gout", "An abstract."), 8: article(8, "Urate")}
+    medsift.create_topic(library, "Review")
+    medsift.judge(library, "Review", [5], "relevant")
+    assert medsift.chase_citations(library, "Review").not_indexed == [7, 8, 9]
+
+    def titles():
+        return {each.id: each.title for each in medsift.next_records(library, "Review").results}
+
+    assert titles() == {1: "A title", 7: "[No title]", 8: "[No title]", 9: "[No title]"}
+    fetch(library, topic="Review")
+    assert asked(nlm) == [7, 8, 9]
+    assert titles() == {1: "A title", 7: "Zinc in gout", 8: "Urate", 9: "[No title]"}

@@ -13,8 +13,11 @@ from medsift.topics.importing import import_account, import_references
 from medsift.topics.judging import annotate, judge, list_judgements
 from medsift.topics.managing import create_topic, list_topics
 from medsift.topics.progress import draw_sample, topic_progress
+from medsift.topics.reading import next_records
+from medsift.topics.records import records_of
 from medsift.topics.saved_runs import get_run, save_run
 from medsift.topics.settings import change_settings
+from medsift.topics.sources import add_search
 from medsift.topics.store import bundle, database
 from medsift.topics.store.judgements import Counts
 from medsift.topics.transfer import copy_topic, pack_topic, unpack_topic
@@ -124,6 +127,25 @@ def test_a_packed_topic_is_the_same_on_another_machine(worked, tmp_path):
     assert unpack_topic(elsewhere, packed).name == "Asthma 2"
 
 
+def test_a_pack_brings_whole_references_to_an_empty_folder(library, tmp_path, monkeypatch):
+    create_topic(library, "Insulin")
+    add_search(library, 1, "insulin[ti] AND hasabstract")
+    *waiting, included = [each.id for each in next_records(library, 1, limit=None).results]
+    judge(library, 1, [included], "relevant")
+    elsewhere = Library(tmp_path / "elsewhere")
+    unpack_topic(elsewhere, content(pack_topic(library, 1)))
+    for topic in (1, copy_topic(elsewhere, 1).id):
+        assert content(export_topic(elsewhere, topic, "ris")) == content(export_topic(library, 1, "ris"))
+    queue = next_records(elsewhere, 1, limit=None)
+    assert queue.ranked and sorted(each.id for each in queue.results) == sorted(waiting)
+
+    monkeypatch.setattr(bundle, "MAX_UNPACKED_BYTES", 40_000)
+    unpack_topic(small := Library(tmp_path / "small"), content(pack_topic(library, 1)))
+    records = records_of(small, 1, [included, *waiting])
+    assert records[included].abstract and not records[max(waiting)].abstract
+    assert all(record.title for record in records.values())
+
+
 def test_a_copy_has_everything_and_goes_its_own_way(worked):
     save_run(worked, 1)
     draw_sample(worked, 1, 5)
@@ -156,7 +178,10 @@ def edited(packed, edit):
         (lambda packed: b"101\n102\n", "not a whole topic"),
         (lambda packed: b"", "no medsift topic"),
         (lambda packed: gzip.compress(b" " * 200_000), "the limit"),
-        (lambda packed: edited(packed, lambda whole: whole.update(medsift_topic=3)), "newer medsift"),
+        (
+            lambda packed: edited(packed, lambda whole: whole.update(medsift_topic=bundle.FORMAT + 1)),
+            "newer medsift",
+        ),
         (lambda packed: edited(packed, lambda whole: whole.update(read_up_to=2**63)), "damaged"),
         (lambda packed: edited(packed, lambda whole: whole["changes"][0].update(made_at="soon")), "damaged"),
         (lambda packed: edited(packed, lambda w: w["changes"][0]["entries"][0].update(record=-1)), "damaged"),

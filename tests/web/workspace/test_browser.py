@@ -258,3 +258,22 @@ def test_bare_numbers_offer_the_lines_of_the_history(open_page, library):
     assert listed(page) == [
         hit.pmid for hit in search(library, "insulin[ti] OR glucose[ti]", limit=25).results
     ]
+
+
+def test_the_list_of_examples_empties_with_the_tray(open_page, library, examples):
+    judge(library, "tray", examples, "irrelevant")
+    page = open_page(library)
+    page.goto("/?tray=irrelevant")
+    expect(page.locator(".record")).to_have_count(len(examples))
+    page.get_by_role("button", name="Clear", exact=True).click()
+    expect(page.locator(".record")).to_have_count(0)
+
+
+def test_a_click_before_the_scripts_have_loaded_counts(open_page, library):
+    page, held = open_page(library), []
+    page.route("**/tray.js*", lambda route: held.append(route))
+    page.goto("/?q=insulin[ti]", wait_until="commit")
+    page.locator(".record input[type=checkbox]").first.click()
+    held[0].continue_()
+    expect(page.locator("#tray-count")).to_have_text("1")
+    assert judged_pmids(library).relevant.tolist() == listed(page)[:1]

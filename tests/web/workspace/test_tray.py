@@ -124,3 +124,9 @@ def test_a_draft_is_offered_as_a_text_and_a_strategy_is_not(library, text, is_of
     assert (
         "Find papers like this text" in client_for(library).get("/", params={"q": text}).text
     ) is is_offered
+
+
+def test_pasted_titles_are_not_taken_for_one_text(library):
+    titles = "Zinc and the gouty toe\nUrate in the joints of rats\nA trial of colchicine in the elderly"
+    told = html.fromstring(client_for(library).post("/tray/references", data={"pasted": titles}).text)
+    assert "3 entries" in told.text_content() and "Added 1 text" not in told.text_content()

@@ -3,62 +3,18 @@
 import re
 from collections.abc import Callable
 
-from indexer.query.limits import MAX_LINES
 from indexer.query.messages import Mistake
 from indexer.query.ovid.fields import CODES
 from indexer.query.tags import is_tag
 from indexer.query.tree import Span
 
 _FIELD = r"(?:ti|ab|tw|mp|kw|kf|af|pt|sh|fs|hw|au|jn|ot|nm|rn|lg|yr|de)"
-_TAGS = {
-    "ti": "ti",
-    "ab": "ab",
-    "tw": "tiab",
-    "af": "all",
-    "pt": "pt",
-    "sh": "mh:noexp",
-    "fs": "sh",
-    "au": "au",
-}
-_TAGS |= {"jn": "ta", "kw": "ot", "kf": "ot", "nm": "nm", "rn": "rn", "lg": "la", "yr": "dp"}
 _TERM_STARTS = r"(?:^|(?<=\()|(?<=\bor )|(?<=\band )|(?<=\bnot ))\s?"
 _TERM_ENDS = r"(?=\s*(?:$|\)|(?:and|or|not)[\s(\"]))"
 _HEADING = r"(?:\"[^\"\n]{1,200}\"|\w(?:(?!\s(?:or|OR|AND|NOT|not)\s)[\w ,'-]){0,200})"
 
 # Each gives the problem, the advice and the replacement.
 _Explanation = tuple[str, str, str | None]
-
-
-def _fields(found: re.Match[str]) -> _Explanation:
-    names = re.findall(r"[a-z]+", found[0].lower())
-    tag = _TAGS.get(names[0], "tw") if len(names) == 1 else "tiab" if "ab" in names else "tw"
-    return "This is a field code of Ovid or Embase", f"Write [{tag}] after each term instead.", f"[{tag}]"
-
-
-def _heading(found: re.Match[str]) -> _Explanation:
-    name = found["name"].strip('" ')
-    clause = f'"{name}"[{"majr" if found["major"] else "mh"}{"" if found["exp"] else ":noexp"}]'
-    return "This is how Ovid writes a heading", f"Write {clause}.", clause
-
-
-def _focus(found: re.Match[str]) -> _Explanation:
-    clause = f'"{found["name"].strip(chr(34))}"[majr{found["option"] or ""}]'
-    return "A star before a heading is Ovid's mark of a major topic", f"Write {clause}.", clause
-
-
-def _adjacent(found: re.Match[str]) -> _Explanation:
-    between = max(int(found["distance"] or 1) - 1, 0)
-    fix = f'Put the words in quotes with a distance: "first second"[tiab:~{between}].'
-    return "This is a proximity operator of Ovid or Embase", fix, None
-
-
-def _lines(found: re.Match[str]) -> _Explanation:
-    numbers: list[int] = []
-    for part in found["lines"].split(","):
-        first, _, last = part.partition("-")
-        numbers += range(int(first), int(last or first) + 1)
-    clause = f" {found['operator'].upper()} ".join(f"#{number}" for number in numbers[:MAX_LINES])
-    return "This is how Ovid combines lines", "Name each line: #1 OR #2 OR #3.", clause or None
 
 
 def _tag(found: re.Match[str]) -> _Explanation:
@@ -69,27 +25,19 @@ def _fixed(problem: str, fix: str, replacement: str | None) -> Callable[[re.Matc
     return lambda _: (problem, fix, replacement)
 
 
+_OVID = _fixed(
+    "This is the syntax of Ovid or Embase, in a search that is written for PubMed",
+    'Use one language. PubMed has "Asthma"[mh], wheez*[tiab], "hip pain"[tiab:~2] and #1 OR #2.',
+    None,
+)
 _SIGNS: list[tuple[str, Callable[[re.Match[str]], _Explanation]]] = [
-    (rf"\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})", _fields),
-    (rf"(?<=[\w)'\"*]):{_FIELD}(?:,{_FIELD}){{0,9}}{_TERM_ENDS}", _fields),
-    (
-        r"\b(?P<operator>or|and)/(?P<lines>[0-9]{1,3}(?:-[0-9]{1,3})?(?:,[0-9]{1,3}(?:-[0-9]{1,3})?){0,99})\b",
-        _lines,
-    ),
-    (
-        rf"{_TERM_STARTS}(?P<exp>exp\s)?(?P<major>\*)?(?P<name>{_HEADING})(?<!\band)/{_TERM_ENDS}",
-        _heading,
-    ),
-    (rf"(?<![\w\"])\*(?P<name>{_HEADING})\[(?:mh|mesh|mesh terms)(?P<option>:noexp)?\]", _focus),
-    (r"(?<![\w-])(?:adj|near/|next/)(?P<distance>(?<=\sadj)|[0-9]{1,3})(?![^\s()])", _adjacent),
-    (
-        rf"/exp\b|{_TERM_STARTS}exp\s(?=[\w ,*-]{{1,200}}/)",
-        _fixed("This is how Ovid or Embase explodes a heading", 'Write "Heading"[mh].', None),
-    ),
-    (
-        r"^\s?limit\s+[0-9]+\s+to\b",
-        _fixed("This is an Ovid limit", "Write it as a clause: #5 AND english[la] AND humans[mh].", None),
-    ),
+    (rf"\.{_FIELD}(?:,{_FIELD}){{0,9}}(?:\.(?!\w)|(?<!\.de)(?<!\.au){_TERM_ENDS})", _OVID),
+    (rf"(?<=[\w)'\"*]):{_FIELD}(?:,{_FIELD}){{0,9}}{_TERM_ENDS}", _OVID),
+    (r"\b(?:or|and)/[0-9]{1,3}(?:[-,][0-9]{1,3}){0,199}\b|^\s?limit\s+[0-9]+\s+to\b", _OVID),
+    (rf"{_TERM_STARTS}(?:exp\s)?\*?{_HEADING}(?<!\band)/{_TERM_ENDS}", _OVID),
+    (rf"(?<![\w\"])\*{_HEADING}\[(?:mh|mesh|mesh terms)(?::noexp)?\]", _OVID),
+    (r"(?<![\w-])(?:adj|near/|next/)(?:(?<=\sadj)|[0-9]{1,3})(?![^\s()])", _OVID),
+    (rf"/exp\b|{_TERM_STARTS}exp\s(?=[\w ,*-]{{1,200}}/)", _OVID),
     (
         r"\blimit\s+#[0-9]+\s+to\b|(?<=[0-9\])])\s+(?:limit|restrict)(?:ed)? to\b",
         _fixed("A limit in words would be searched as words", "Write AND english[la] AND humans[mh].", None),

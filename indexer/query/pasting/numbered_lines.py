@@ -5,12 +5,12 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from indexer.query.foreign import looks_like_search, outside_quotes
-from indexer.query.history_table import read_table
 from indexer.query.limits import MAX_LINES
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
-from indexer.query.sidebar import names_a_filter
-from indexer.query.surroundings import without_remarks, without_surroundings
+from indexer.query.pasting.foreign import looks_like_search, outside_quotes
+from indexer.query.pasting.history_table import read_table
+from indexer.query.pasting.sidebar import names_a_filter
+from indexer.query.pasting.surroundings import without_remarks, without_surroundings
 from indexer.query.tree import NOWHERE, Span
 
 _ROW = re.compile(r"[^\n]+")
@@ -128,8 +128,12 @@ class Pasted:
         style = ""
         for row, following in zip(rows, [*rows[1:], None], strict=False):
             last = lines[-1] if lines else None
-            is_cut = last and (last.span.start == last.span.end or self._ending(_OPEN_ENDED, last.span))
-            if not is_cut and (label := self._label(row, following, lines, style)):
+            is_cut = bool(last and (not self._part(last.span) or self._ending(_OPEN_ENDED, last.span)))
+            label = self._label(row, following, lines, style)
+            if last and label and style != " " and _style(label) == style and label.end() < row.end:
+                # The next line's own number ends a line that stops at an operator.
+                is_cut = is_cut and (not self._part(last.span) or int(label["number"]) != last.number + 1)
+            if label and not is_cut:
                 style = style or _style(label)
                 lines.append(PastedLine(int(label["number"]), Span(label.end(), row.end)))
             elif not last:

@@ -6,8 +6,8 @@ Every change keeps the text's length, so that messages can point into what was t
 import re
 from urllib.parse import parse_qs, urlsplit
 
-from indexer.query.foreign import looks_like_search, outside_quotes
 from indexer.query.messages import Mistake, Notice, NoticeKind, excerpt
+from indexer.query.pasting.foreign import looks_like_search, outside_quotes
 from indexer.query.tree import Span
 
 _PUBMED = r"(?:https?://)?(?:pubmed\.ncbi\.nlm\.nih\.gov|(?:www\.)?ncbi\.nlm\.nih\.gov/pubmed)"
