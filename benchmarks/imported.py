@@ -33,7 +33,7 @@ from indexer.records.record import LOCAL_IDS, Record
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.writers.ris import ris_entry
-from medsift.topics.access import reading_topic
+from medsift.topics.log.access import reading_topic
 from medsift.topics.store import merges, sources
 from ranker.ranking.rank import RankOptions
 

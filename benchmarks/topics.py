@@ -50,11 +50,12 @@ from benchmarks.serving import serving
 from indexer.pmids import Pmids, is_member, pmid_set
 from medsift.accounts.keys import issue_key
 from medsift.accounts.people import add_account
+from medsift.exporting.export import export
 from medsift.library import Library
-from medsift.references.export import export, listed
-from medsift.topics.exporting import export_topic
-from medsift.topics.judging import judge
-from medsift.topics.managing import create_topic, get_topic
+from medsift.references.export import listed
+from medsift.topics.keeping.managing import create_topic, get_topic
+from medsift.topics.reports.exporting import export_topic
+from medsift.topics.screening.judging import judge
 
 JUDGED, RELEVANT, REFERENCES = 50_000, 1_600, 10_000
 SCREENERS, SCREENED = 8, 20_000

@@ -15,7 +15,7 @@ from pydantic import Field
 import medsift
 from indexer.errors import NotFoundError, UserError
 from medsift.library import Library
-from medsift.searching.summaries import RecordSummary
+from medsift.summaries import RecordSummary
 
 MOST_RESULTS, MOST_READ, MOST_LISTED = 50, 10, 10
 _TITLE_LENGTH, _ABSTRACT_LENGTH, _LINE_LENGTH, _MOST_LINES = 250, 4_000, 100, 60

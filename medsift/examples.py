@@ -12,8 +12,7 @@ from indexer.pmids import Pmids, is_member, pmid_set, some
 from indexer.records.record import Record
 from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
-from medsift.references.reference import Label
-from medsift.references.resolution import Resolution
+from medsift.references.listed import ListedExamples
 from medsift.tasks import PmidList, Request
 from ranker.models.examples import has_known_feature, text_record
 
@@ -21,7 +20,6 @@ MAX_EXAMPLES = 200_000  # of both kinds together
 MAX_TEXTS = 10_000  # of each kind
 MAX_TEXT_LENGTH = 100_000  # characters
 MAX_TOTAL_LENGTH = 20_000_000
-_NAMED = 5
 
 
 class ExamplesRequest(Request):
@@ -153,44 +151,6 @@ def _left_out(texts: int) -> str:
     return f"This learns only from indexed records, so examples given as text ({texts:,}) are left out."
 
 
-@dataclass(frozen=True, kw_only=True)
-class ListedExamples:
-    """What a list of references or a topic gives a request."""
-
-    name: str
-    relevant: Pmids
-    irrelevant: Pmids
-    notices: list[str]
-    texts: Sequence[Record] = ()  # a topic's texts, and references that the index lacks
-    irrelevant_texts: Sequence[Record] = ()
-
-
-def listed_examples(resolution: Resolution, unlabelled: Label = "relevant") -> ListedExamples:
-    """Every identified entry counts as `unlabelled`, unless the list has labels of its own."""
-    default = None if resolution.label_column else unlabelled
-    entries = [entry for entry in resolution.entries if entry.pmid and entry.status != "repeated"]
-    relevant = pmid_set(e.pmid for e in entries if e.pmid and (e.label or default) == "relevant")
-    irrelevant = pmid_set(e.pmid for e in entries if e.pmid and (e.label or default) == "irrelevant")
-    notices = list(resolution.notices)
-    if undecided := len(entries) - len(relevant) - len(irrelevant):
-        notices.append(f"Left out {undecided:,} that the list labels neither relevant nor irrelevant.")
-    if unmatched := resolution.unmatched:
-        notices.append(f"{resolution.summary}.")
-        notices += [f"{entry.place.capitalize()}: {entry.reason}" for entry in unmatched[:_NAMED]]
-    texts: dict[Label | None, list[Record]] = {"relevant": [], "irrelevant": []}
-    for entry in resolution.entries:
-        if entry.status in ("not_indexed", "unmatched") and entry.paper.text:
-            texts.setdefault(entry.label or default, []).append(entry.paper.record(0))
-    return ListedExamples(
-        name=resolution.name,
-        relevant=relevant,
-        irrelevant=irrelevant,
-        notices=notices,
-        texts=texts["relevant"],
-        irrelevant_texts=texts["irrelevant"],
-    )
-
-
 def as_texts(snapshot: Snapshot, records: Sequence[Record]) -> list[str]:
     """References as a request's texts, less those that would be refused."""
     return [
@@ -200,7 +160,7 @@ def as_texts(snapshot: Snapshot, records: Sequence[Record]) -> list[str]:
 
 
 def topic_examples(library: Library, topic: str | int) -> ListedExamples:
-    from medsift.topics.examples import judged_examples  # topics rank, and so import this module
+    from medsift.topics.log.examples import judged_examples  # most commands need no topic
 
     return judged_examples(library, topic)
 

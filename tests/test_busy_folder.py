@@ -14,7 +14,7 @@ import pytest
 import medsift
 from medsift.data.nightly import look_after_files
 from medsift.library import Library
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.mesh import write_mesh
 from tests.support.records import article, library_of
 

@@ -195,7 +195,7 @@ def comparable(answer):
 
 def typed_options(command, options, folder):
     def saved(key, text):
-        (path := folder / f"{key}.txt").write_text(text)
+        (path := folder / f"{key}.txt").write_text(text, newline="")
         return str(path)
 
     for parameter in typer.main.get_command(build_app()).commands[command].params:

@@ -8,8 +8,8 @@ from fastapi import Depends, Form, Request, UploadFile
 from starlette.datastructures import FormData
 
 from indexer.errors import UserError
-from medsift.examples import listed_examples
 from medsift.library import Library
+from medsift.references.listed import listed_examples
 from medsift.references.resolution import Resolution
 from medsift.references.resolve import resolve
 from medsift.tasks import Request as TaskRequest

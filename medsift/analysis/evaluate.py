@@ -12,7 +12,7 @@ from medsift.analysis.requests import MIN_EXAMPLES, MIN_NEGATIVES, EvaluateReque
 from medsift.analysis.top_hits import search_behind
 from medsift.examples import Examples, gather_examples
 from medsift.library import Library
-from medsift.searching.summaries import RecordSummary, summarise
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 from ranker.evaluation import curves, reading
 from ranker.evaluation.comparisons import Aspect, Comparison, Validator

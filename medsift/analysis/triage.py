@@ -18,7 +18,7 @@ from medsift.analysis.requests import MAX_TRAINING, MIN_EXAMPLES, TriageRequest
 from medsift.analysis.triage_answer import Decision, TriageAnswer, TriageSettings, describe_group, pooled
 from medsift.examples import gather_examples
 from medsift.library import Library
-from medsift.searching.summaries import summarise
+from medsift.summaries import summarise
 from medsift.tasks import task
 from ranker.evaluation.measures import wilson_interval
 from ranker.triage.articles import find_full_texts

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from medsift.searching.summaries import RecordSummary
+from medsift.summaries import RecordSummary
 from ranker.evaluation.curves import Curve, precision_recall_curve, score_densities
 from ranker.evaluation.measures import Confusion, wilson_interval
 from ranker.triage.batch import CandidateGroup, describe

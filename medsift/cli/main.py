@@ -26,7 +26,7 @@ COMMANDS = {
     "searching": "search translate facets complete show",
     "serve": "serve start",
     "strategy": "strategy",
-    "topics.managing": "topic",
+    "topics.main": "topic",
 }
 
 

@@ -9,11 +9,14 @@ import typer
 
 from medsift.cli.common import Format, OutputFormat, emit, say
 from medsift.cli.requests import command
+from medsift.exporting.export import export
+from medsift.exporting.requests import ExportOptions
 from medsift.files import save
 from medsift.library import Library
-from medsift.references.citations import CitationsAnswer, citations
-from medsift.references.export import ORDER_NOTICE, export, format_of, resolved
-from medsift.references.requests import CitationsRequest, ExportOptions, ResolveOptions
+from medsift.ranking.citations import CitationsAnswer, citations
+from medsift.ranking.requests import CitationsRequest
+from medsift.references.export import ORDER_NOTICE, format_of, resolved
+from medsift.references.requests import ResolveOptions
 from medsift.references.resolution import Resolution
 from medsift.references.resolve import read_examples
 

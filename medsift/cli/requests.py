@@ -12,9 +12,10 @@ from pydantic.fields import FieldInfo
 from indexer.errors import UserError
 from indexer.pmids import PmidsLike, pmid_set
 from medsift.cli.common import Data, say
-from medsift.examples import ExamplesRequest, TextExamplesRequest, as_texts, listed_examples
+from medsift.examples import ExamplesRequest, TextExamplesRequest, as_texts
 from medsift.files import read_file
 from medsift.library import Library
+from medsift.references.listed import listed_examples
 from medsift.references.resolution import Resolution
 from medsift.tasks import PmidList, Request, request_of
 

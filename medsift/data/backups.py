@@ -17,11 +17,12 @@ from medsift.data.settings import backup_folder
 from medsift.library import Library
 from medsift.references.export import Download
 from medsift.tasks import task
-from medsift.topics.access import catalogue_of
-from medsift.topics.requests import BackupRequest
+from medsift.topics.keeping.requests import BackupRequest
+from medsift.topics.log.access import catalogue_of
 from medsift.topics.store.backup_file import changes_in, write_backup
 from medsift.topics.store.catalogue import Catalogue
-from medsift.topics.store.database import TopicsFile, now
+from medsift.topics.store.database import now
+from medsift.topics.store.topics_file import TopicsFile
 
 _ID_FILE = "folder.id"
 _TIME = "%Y-%m-%dT%H%M%S"

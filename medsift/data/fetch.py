@@ -19,7 +19,7 @@ from medsift.accounts import require_administrator
 from medsift.data.requests import FetchRequest, check_fetch_count
 from medsift.library import Library
 from medsift.tasks import task
-from medsift.topics.judging import topic_pmids
+from medsift.topics.screening.judging import topic_pmids
 
 _RECORDS_A_FILE = 5_000  # each file is one commit, and so the most that a killed process loses
 

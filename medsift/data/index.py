@@ -14,7 +14,7 @@ from medsift.data.requests import FolderRequest, IndexRequest
 from medsift.data.settings import settings_problems
 from medsift.library import Library
 from medsift.tasks import task
-from medsift.topics.store.database import TopicsFile
+from medsift.topics.store.topics_file import TopicsFile
 
 _SUFFIXES = (".xml", ".xml.gz")
 
@@ -48,10 +48,12 @@ def reindex(library: Library, request: FolderRequest, *, progress: Progress | No
 @task(FolderRequest)
 def check(library: Library, request: FolderRequest, *, progress: Progress | None = None) -> CheckReport:
     """Verify every file of the records, MeSH, topics, accounts and settings, and that the stores agree."""
-    from medsift.topics.transfer import check_topics  # slow to import, and `index` does without
-
     require_administrator(library)
-    problems = [*check_topics(library), *accounts_problems(library), *settings_problems(library)]
+    problems = [
+        *TopicsFile(library.path).problems(),
+        *accounts_problems(library),
+        *settings_problems(library),
+    ]
     others = sum([TopicsFile(library.path).path.exists(), has_accounts(library)])
     if library.folder.records.is_dir():
         report = check_folder(library.folder, progress or NoProgress())

@@ -21,7 +21,7 @@ from medsift.data.update import UpdateReport, update
 from medsift.data.update_mesh import update_mesh
 from medsift.jobs import JobStatus, jobs_of
 from medsift.library import Library
-from medsift.topics.judging import topic_pmids
+from medsift.topics.screening.judging import topic_pmids
 
 RESULT_URL = "/data/results/{id}"
 _SECONDS_TO_START, _SECONDS_TO_STOP = 1, 5

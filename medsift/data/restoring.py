@@ -15,7 +15,7 @@ from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.store.backup_file import put_back, read_backup, set_aside
 from medsift.topics.store.catalogue import Catalogue
-from medsift.topics.store.database import TopicsFile
+from medsift.topics.store.topics_file import TopicsFile
 
 
 @dataclass(kw_only=True)

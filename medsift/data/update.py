@@ -36,7 +36,7 @@ from medsift.data.update_plan import (
 )
 from medsift.library import Library
 from medsift.tasks import task
-from medsift.topics.judging import topic_pmids
+from medsift.topics.screening.judging import topic_pmids
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

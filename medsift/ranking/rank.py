@@ -14,7 +14,7 @@ from indexer.snapshot.snapshot import Snapshot
 from medsift.examples import MAX_EXAMPLES, gather_examples
 from medsift.library import Library
 from medsift.ranking.requests import DEFAULT_LIMIT, ExplainRequest, RankRequest
-from medsift.searching.summaries import RecordSummary, summarise
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 from ranker.models import first_stage
 from ranker.models.examples import ExampleSet

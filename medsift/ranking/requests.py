@@ -101,3 +101,14 @@ def _feature_types(model: ModelName, given: str | Sequence[str] | None) -> tuple
         choices = ", ".join(kind.label for kind in known)
         raise UserError(f"The feature types of the {model} model are {choices}; {text[:40]!r} has others.")
     return tuple(kind for kind in known if kind.label.lower() in labels) or None
+
+
+DEFAULT_CITATIONS = 10_000
+Direction = Literal["backward", "forward", "both"]
+
+
+class CitationsRequest(TextExamplesRequest):
+    direction: Direction = Field(
+        default="both", description="`backward` for what the examples cite, `forward` for what cites them."
+    )
+    limit: Limit = Field(default=DEFAULT_CITATIONS, description="How many results to give, or `all`.")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Protocol, cast
+from typing import Protocol
 
 from indexer.errors import UserError
 from indexer.pmids import pmid_array
@@ -13,22 +13,14 @@ from indexer.query import Syntax
 from indexer.query.lines import parse
 from indexer.query.translation import to_pubmed
 from indexer.records.record import LOCAL_IDS, is_local
-from indexer.search import hits
-from indexer.search.compile import compile_query
 from indexer.search.index_lookups import index_lookups
 from indexer.text import fold
 from medsift.library import Library
-from medsift.ranking.rank import ranking_in_pages
-from medsift.ranking.requests import RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.references.pubmed_links import PubmedLink, batch_links, query_url
-from medsift.references.requests import ExportRequest
 from medsift.references.resolution import Resolution
 from medsift.references.writing import FORMATS, ExportFormat, HasRecords, write_entries
-from medsift.searching.best_match import OrderedHits
-from medsift.tasks import task
 
-MOST_SORTED_BY_DEFAULT = 100_000
 MAX_LINKED_PMIDS = 10_000
 ORDER_NOTICE = "PubMed applies its own order."
 
@@ -55,25 +47,6 @@ class Download:
 class PubmedLinks:
     links: list[PubmedLink]
     notice: str = ORDER_NOTICE
-
-
-@task(ExportRequest)
-def export(library: Library, request: ExportRequest) -> Download:
-    """Write a search, a ranking or a list of records in one of the field's formats."""
-    entries: Iterable[ExportEntry]
-    if ranking := request.requested_ranking:
-        entries = ranking_entries(library, ranking)
-    elif request.query is not None:
-        entries = search_entries(
-            library, request.query, order=request.sort, limit=request.limit, syntax=request.syntax
-        )
-    else:
-        entries = cast(Iterable[ExportEntry], request.pmids)
-    entries = islice(entries, request.limit)
-    if request.format != "links":
-        return export_file(library.snapshot(), entries, request.format, request.name)
-    lines = (f"{link.url}\n".encode() for link in pubmed_links(entry.pmid for entry in entries).links)
-    return Download(filename=f"{file_stem(request.name)}.txt", media_type="text/plain", chunks=lines)
 
 
 def export_file(
@@ -106,37 +79,6 @@ def format_of(path: Path) -> str:
             return format
     extensions = ", ".join(f".{form.extension}" for form in FORMATS.values())
     raise UserError(f"Choose a format for {path.name}, or end its name in one of {extensions}.")
-
-
-def search_entries(
-    library: Library,
-    query: str,
-    *,
-    order: str | None = None,
-    limit: int | None = None,
-    syntax: Syntax = "auto",
-) -> Iterator[ExportEntry]:
-    """The hits of `query`. It runs at once, so that its errors come before any output.
-
-    With no `order`, they come by best match or, if they are too many to sort cheaply, highest PMID first.
-    """
-    snapshot, parsed = library.require_records(), parse(query, syntax=syntax)
-    compiled = compile_query(snapshot, parsed)
-    if (limit is None or limit > MOST_SORTED_BY_DEFAULT) and (
-        hits.count(snapshot, compiled) > MOST_SORTED_BY_DEFAULT
-    ):
-        blocks = OrderedHits(snapshot, parsed, compiled, order).blocks()
-        return islice(map(ExportEntry, chain.from_iterable(block.tolist() for block in blocks)), limit)
-    return listed(
-        OrderedHits(snapshot, parsed, compiled, order or hits.Order.BEST_MATCH).page(0, limit).pmids
-    )
-
-
-def ranking_entries(library: Library, request: RankRequest) -> Iterator[ExportEntry]:
-    """A ranking with no record read until it is exported."""
-    _, pages = ranking_in_pages(library, request)
-    pairs = (pair for page in pages for pair in zip(page.pmids, page.scores, strict=True))
-    return (ExportEntry(int(pmid), rank, float(score)) for rank, (pmid, score) in enumerate(pairs, 1))
 
 
 def resolved(resolution: Resolution) -> Iterator[ExportEntry]:

@@ -1,24 +1,10 @@
-"""The options of reading references, exporting them and chasing citations, wherever they are asked for."""
+"""The options of reading references, wherever they are asked for."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Annotated, Any, Literal, Self
+from pydantic import Field, SkipValidation
 
-from pydantic import Field, PlainValidator, SkipValidation, model_validator
-
-from indexer.errors import UserError
-from indexer.pmids import pmid_array
-from medsift.examples import TextExamplesRequest
-from medsift.ranking.requests import DEFAULT_LIMIT, RankRequest
-from medsift.references.entry import ExportEntry
-from medsift.searching.requests import Sort, SyntaxOption
-from medsift.tasks import Limit, PmidList, Request
+from medsift.tasks import Request
 
 PASTED = "the pasted text"
-DEFAULT_CITATIONS = 10_000
-
-Direction = Literal["backward", "forward", "both"]
-FormatName = Literal["pmid", "csv", "ris", "pubmed", "bibtex", "jsonl", "links"]
 
 
 class ResolveOptions(Request):
@@ -34,105 +20,3 @@ class ResolveRequest(ResolveOptions):
         kw_only=False, description="A file's bytes, or pasted text."
     )
     name: str = Field(default=PASTED, kw_only=False, description="What messages call the file.")
-
-
-def _as_entries(given: Any) -> Iterable[ExportEntry]:
-    """Entries stay lazy, since there may be millions."""
-    if isinstance(given, Iterator | list | tuple):
-        rest = iter(given)
-        if not (first := list(islice(rest, 1))):
-            return ()
-        given = chain(first, rest)
-        if isinstance(first[0], ExportEntry):
-            return given
-    return (ExportEntry(int(pmid)) for pmid in pmid_array(given))
-
-
-Entries = Annotated[
-    Iterable[ExportEntry] | Iterable[int], PlainValidator(_as_entries, json_schema_input_type=list[int])
-]
-_ExportLimit = Annotated[
-    Limit, Field(description=f"How many records: `all`, but {DEFAULT_LIMIT:,} of a ranking with no query.")
-]
-
-
-class _Listed(Request):
-    pmids: Entries | None = Field(
-        default=None,
-        kw_only=False,
-        description="Export these records. Python also takes `listed` or `ranked`.",
-    )
-
-
-class _FileOptions(Request):
-    format: FormatName = Field(
-        default="csv",
-        kw_only=False,
-        description="The file's format, or `links` that open the records at PubMed.",
-    )
-    name: str = Field(default="medsift", kw_only=False, description="The file's name, without its extension.")
-    syntax: SyntaxOption = "auto"
-    sort: Sort | None = Field(default=None, description="The order of a query's hits.")
-    limit: _ExportLimit = None
-
-
-class SearchExportOptions(_FileOptions):
-    """What fits in an address."""
-
-    query: str = Field(validation_alias="q", description="Export this query's hits.")
-
-
-class ExportOptions(RankRequest, _FileOptions):
-    """All but the lists, which the command line reads from a file."""
-
-    limit: _ExportLimit = None
-    query: str | None = Field(
-        default=None, description="Export this query's hits, ranked if there are examples."
-    )
-
-
-class ExportRequest(ExportOptions, _Listed):
-    """A query's hits, a list of records, or a ranking from examples."""
-
-    ranking: RankRequest | None = Field(default=None, description="A ranking's options, given as one object.")
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        for_ranking = self._ranking_options
-        sources = [
-            self.query is not None or bool(for_ranking),
-            self.pmids is not None,
-            self.ranking is not None,
-        ]
-        if sources.count(True) != 1:
-            raise UserError("Give a query, examples (with or without a query), or a list of records.")
-        if self.sort and (for_ranking or self.query is None):
-            raise UserError("Only a query's hits can be sorted. A ranking or a list keeps its own order.")
-        return self
-
-    @property
-    def _ranking_options(self) -> set[str]:
-        return self.model_fields_set & RankRequest.model_fields.keys() - {"query", "limit", "syntax"}
-
-    @property
-    def requested_ranking(self) -> RankRequest | None:
-        if not self._ranking_options:
-            return self.ranking
-        has_end = self.query or "limit" in self.model_fields_set
-        return self if has_end else self.model_copy(update={"limit": DEFAULT_LIMIT})
-
-
-class LinksRequest(Request):
-    pmids: PmidList = Field(description="The records to open at PubMed.")
-
-
-class QueryLinkRequest(Request):
-    query: str = Field(validation_alias="q", description="The query to run at PubMed.")
-    syntax: SyntaxOption = "auto"
-
-
-class CitationsRequest(TextExamplesRequest):
-    direction: Direction = Field(
-        default="both", description="`backward` for what the examples cite, `forward` for what cites them."
-    )
-    limit: Limit = Field(default=DEFAULT_CITATIONS, description="How many results to give, or `all`.")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from medsift.files import read_file
 from medsift.library import Library
+from medsift.references.limits import MAX_FILE_BYTES
 from medsift.references.matching import match_references
-from medsift.references.reading import MAX_FILE_BYTES, read_references
+from medsift.references.reading import read_references
 from medsift.references.requests import ResolveRequest
 from medsift.references.resolution import EntryCounts, Resolution, ResolvedEntry
 from medsift.tasks import task

@@ -51,9 +51,14 @@ def _of_paper(data: bytes) -> str:
         pdf.seek(0)
         command = [sys.executable, "-P", pdf_text.__file__]
         with psutil.Popen(command, stdin=pdf, stdout=text, stderr=subprocess.DEVNULL) as reader:
-            started = time.monotonic()
+            started, cpu_before = time.monotonic(), _use(reader)[1]  # Wine gives our own time for a child
             while (status := reader.poll()) is None:
-                if _has_used_too_much(reader) or time.monotonic() - started > MAX_PDF_WAIT_SECONDS:
+                memory, cpu = _use(reader)
+                is_slow = (
+                    cpu - cpu_before > MAX_PDF_CPU_SECONDS
+                    or time.monotonic() - started > MAX_PDF_WAIT_SECONDS
+                )
+                if is_slow or memory > MAX_PDF_MEMORY:
                     reader.kill()
                     raise BadFileError(f"the PDF's first pages are too large to unpack. {_PASTE}")
                 time.sleep(0.01)
@@ -66,7 +71,8 @@ def _of_paper(data: bytes) -> str:
     return title_and_abstract(lines, found["title"])
 
 
-def _has_used_too_much(process: psutil.Process) -> bool:
+def _use(process: psutil.Process) -> tuple[int, float]:
+    """Bytes of memory, and seconds of a processor."""
     with suppress(psutil.Error):  # it has just ended
-        return process.memory_info().rss > MAX_PDF_MEMORY or process.cpu_times().user > MAX_PDF_CPU_SECONDS
-    return False
+        return process.memory_info().rss, process.cpu_times().user
+    return 0, 0

@@ -20,7 +20,7 @@ from medsift.ranking.requests import RankingOptions
 from medsift.searching.best_match import OrderedHits
 from medsift.searching.requests import SearchRequest
 from medsift.searching.suggestions import Alternative, alternatives, can_be_widened, corrected_query
-from medsift.searching.summaries import RecordSummary, summarise
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 
 MAX_RESULTS = 1_000_000  # whole records in one answer; `search_pmids` and exports have no limit

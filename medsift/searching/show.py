@@ -7,7 +7,7 @@ from indexer.records.dates import iso_date
 from indexer.records.record import MAX_PMID, Record
 from medsift.library import Library
 from medsift.searching.requests import ShowRequest
-from medsift.searching.summaries import RecordSummary, summarise
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 
 _CORRECTIONS = {

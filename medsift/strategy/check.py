@@ -13,9 +13,9 @@ from indexer.snapshot.snapshot import Snapshot
 from medsift.examples import Examples, gather_examples
 from medsift.library import Library
 from medsift.references.pubmed_links import query_url
-from medsift.searching.summaries import RecordSummary, summarise
 from medsift.strategy.blocks import BlockChange, BlockEditor, CheckedBlock, found_by
 from medsift.strategy.requests import MAX_EXAMPLES, CheckStrategyRequest, SearchRecordRequest
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 from ranker.strategy.checking import Check
 from ranker.strategy.corpus import Corpus

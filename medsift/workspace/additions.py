@@ -13,8 +13,8 @@ from medsift.library import Library
 from medsift.references.resolution import Resolution
 from medsift.references.resolve import resolve
 from medsift.references.text_examples import MAX_PLAIN_TEXT_BYTES, read_text_example
-from medsift.topics.importing import ImportReport, import_references
-from medsift.topics.judging import judgements_of
+from medsift.topics.screening.judging import judgements_of
+from medsift.topics.sources.importing import ImportReport, import_references
 from medsift.topics.store.catalogue import TRAY
 
 MOST_PREVIEWED = 100

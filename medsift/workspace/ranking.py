@@ -21,7 +21,7 @@ from medsift.library import Library
 from medsift.ranking.rank import RankedRecord, RunSummary, Theme, requested_ranking, run_summary, themes
 from medsift.ranking.requests import RankRequest
 from medsift.references.entry import ExportEntry
-from medsift.searching.summaries import RecordSummary, summarise
+from medsift.summaries import RecordSummary, summarise
 from ranker.models.model import Part
 from ranker.ranking.keywords import Keyword, keywords
 from ranker.ranking.names import is_telling

@@ -8,13 +8,13 @@ from indexer.records.record import is_local
 from medsift.library import Library
 from medsift.references.reference import Label
 from medsift.searching.show import RecordDetail, detail, show
-from medsift.searching.summaries import RecordSummary, summarise
-from medsift.topics.judging import judged_pmids, judgements_of, list_judgements
-from medsift.topics.records import records_of, topic_snapshot
+from medsift.summaries import RecordSummary, summarise
+from medsift.topics.keeping.tray import read_tray
+from medsift.topics.log.records import records_of, topic_snapshot
+from medsift.topics.screening.judging import judged_pmids, judgements_of, list_judgements
+from medsift.topics.screening.texts import TextExample
 from medsift.topics.store.catalogue import TRAY
 from medsift.topics.store.judgements import Counts, Judgement
-from medsift.topics.texts import TextExample
-from medsift.topics.tray import read_tray
 
 LATEST_SHOWN = 30
 

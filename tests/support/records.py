@@ -1,9 +1,11 @@
 """Write small files in NLM's XML layout, and index them."""
 
+import gc
 import gzip
 import itertools
 from xml.sax.saxutils import escape
 
+from indexer.build.writer import Writer
 from medsift.data.index import index
 from medsift.library import Library
 
@@ -97,3 +99,11 @@ def library_of(folder, articles):
 
 def pmids_of(answer):
     return [result.pmid for result in answer.results]
+
+
+def sweep(library):
+    """Windows removes no file that a reader has open, so leftovers go only once the readers have moved on."""
+    library.snapshot()
+    gc.collect()
+    with Writer(library.folder) as writer:
+        writer.tidy()

@@ -7,10 +7,10 @@ import pytest
 
 from medsift.library import Library
 from medsift.references.resolve import resolve
-from medsift.topics.importing import import_references
-from medsift.topics.judging import judge, list_judgements
-from medsift.topics.managing import create_topic
+from medsift.topics.keeping.managing import create_topic
 from medsift.topics.reading import next_records
+from medsift.topics.screening.judging import judge, list_judgements
+from medsift.topics.sources.importing import import_references
 from tests.support.records import article, library_of
 
 ASTHMA = list(range(101, 161))

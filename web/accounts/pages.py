@@ -11,7 +11,8 @@ from medsift.accounts.passwords import set_password
 from medsift.library import Library
 from web.accounts.credentials import SESSION_COOKIE, TooManyGuessesError
 from web.accounts.gate import INVITATION_PATH, SIGN_IN_PATH, TOO_MANY_GUESSES, client_address
-from web.common import CurrentLibrary, redirect, render
+from web.common import CurrentLibrary, redirect
+from web.templating import render
 
 router = APIRouter()
 

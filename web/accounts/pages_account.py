@@ -14,7 +14,8 @@ from medsift.tasks import MAX_COUNT
 from web.accounts.credentials import SESSION_COOKIE, TooManyGuessesError
 from web.accounts.gate import INVITATION_PATH, SIGN_IN_PATH, TOO_MANY_GUESSES, client_address
 from web.accounts.pages import Text, device_of, signed_in
-from web.common import CurrentLibrary, redirect, render, url
+from web.common import CurrentLibrary, redirect
+from web.templating import render, url
 
 
 def own_name(library: CurrentLibrary) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Form, UploadFile
 
 from indexer.errors import UserError
-from medsift.examples import listed_examples
+from medsift.references.listed import listed_examples
 from medsift.references.resolution import ResolvedEntry
 from web.common import CurrentLibrary
 from web.examples import ExampleFields, FormExamples, is_given, resolve_input

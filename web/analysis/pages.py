@@ -26,13 +26,14 @@ from medsift.analysis.triage_answer import TriageAnswer
 from medsift.jobs import JobStatus, jobs_of
 from medsift.library import Library
 from medsift.references.export import MAX_LINKED_PMIDS, pubmed_links
-from medsift.topics.managing import list_topics
+from medsift.topics.keeping.managing import list_topics
 from ranker.triage.names import Classifier, TriageFeatureType
 from web.analysis.api import REPORT_PAGE
 from web.analysis.forms import Batch, BothKinds
-from web.common import CurrentLibrary, is_htmx, render, streamed
+from web.common import CurrentLibrary, is_htmx, streamed
 from web.examples import ExampleFields, WholeForm, form_request
 from web.jobs.pages import job_fragment
+from web.templating import render
 
 router = APIRouter()
 

@@ -17,10 +17,11 @@ from medsift.data.requests import FetchRequest, NightlyRequest, UpdateRequest
 from medsift.data.restoring import restore
 from medsift.data.update_plan import plan_update, wanted_of
 from medsift.library import Library
-from web.common import CurrentLibrary, redirect, render
+from web.common import CurrentLibrary, redirect
 from web.data import offers
 from web.examples import WholeForm, form_request, resolve_input
 from web.jobs.pages import job_fragment
+from web.templating import render
 
 router = APIRouter()
 

@@ -4,7 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from indexer.errors import NotFoundError
 from medsift.jobs import JobState, JobStatus, jobs_of
-from web.common import CurrentLibrary, render
+from web.common import CurrentLibrary
+from web.templating import render
 
 router = APIRouter(include_in_schema=False)
 

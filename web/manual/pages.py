@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from indexer.errors import NotFoundError
-from web.common import render
+from web.templating import render
 
 router = APIRouter()
 

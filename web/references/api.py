@@ -8,17 +8,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from indexer.errors import UserError
-from medsift.references.citations import CitationsAnswer, citations
-from medsift.references.export import PubmedLinks, export, pubmed_links, pubmed_query_link
-from medsift.references.requests import (
-    PASTED,
-    CitationsRequest,
-    ExportRequest,
-    LinksRequest,
-    QueryLinkRequest,
-    ResolveOptions,
-    SearchExportOptions,
-)
+from medsift.exporting.export import export
+from medsift.exporting.requests import ExportRequest, LinksRequest, QueryLinkRequest, SearchExportOptions
+from medsift.ranking.citations import CitationsAnswer, citations
+from medsift.ranking.requests import CitationsRequest
+from medsift.references.export import PubmedLinks, pubmed_links, pubmed_query_link
+from medsift.references.requests import PASTED, ResolveOptions
 from medsift.references.resolution import Resolution
 from medsift.references.resolve import resolve
 from web.common import CurrentLibrary, streamed

@@ -15,11 +15,12 @@ from medsift.strategy.blocks import without_term
 from medsift.strategy.check import check_strategy, outline
 from medsift.strategy.record import search_record
 from medsift.strategy.write import write_strategy
-from medsift.topics.managing import list_topics
-from web.common import CurrentLibrary, render, url
+from medsift.topics.keeping.managing import list_topics
+from web.common import CurrentLibrary
 from web.examples import FormExamples
 from web.strategy.api import record_download
 from web.strategy.sheet import ChosenExamples, Sheet, find_sheet, keep_sheet, require_sheet
+from web.templating import render, url
 
 router = APIRouter(include_in_schema=False)
 Text = Annotated[str, Form()]

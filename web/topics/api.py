@@ -13,29 +13,13 @@ from medsift.library import Library
 from medsift.references.export import Download
 from medsift.references.resolve import resolve
 from medsift.tasks import Request, request_of
-from medsift.topics import (
-    alerts,
-    conflicts,
-    duplicates,
-    exporting,
-    importing,
-    judging,
-    managing,
-    progress,
-    reading,
-    saved_runs,
-    settings,
-    sources,
-    texts,
-    transfer,
-    tray,
-    undoing,
-)
-from medsift.topics.digest import digest
-from medsift.topics.flow_diagram import flow_diagram
-from medsift.topics.importing import ImportReport
-from medsift.topics.managing import TopicView
-from medsift.topics.requests import ImportOptions, UnpackOptions
+from medsift.topics.keeping import transfer
+from medsift.topics.keeping.requests import UnpackOptions
+from medsift.topics.log.offering import topic_tasks
+from medsift.topics.log.overview import TopicView
+from medsift.topics.sources import importing
+from medsift.topics.sources.importing import ImportReport
+from medsift.topics.sources.requests import ImportOptions
 from web.common import CurrentLibrary, streamed
 
 router = APIRouter(tags=["topics"])
@@ -47,9 +31,10 @@ def _without(model: type[Request], in_path: list[str], **more: Any) -> type[Requ
     return create_model(model.__name__, __base__=Request, **fields, **more)
 
 
-def _serve(method: str, path: str, task: Any, status: int = 200, *, in_query: bool = False) -> None:
+def _serve(task: Any, method: str, path: str, status: str = "200") -> None:
     """A route with the task's name and description, whose options are those of the task's request."""
     model: type[Request] = task.request
+    path, in_query = path.rstrip("/?"), path.endswith("?")
     in_path = re.findall(r"{(\w+)}", path)
     options = _without(model, in_path)
     answer = inspect.signature(task).return_annotation
@@ -78,7 +63,7 @@ def _serve(method: str, path: str, task: Any, status: int = 200, *, in_query: bo
     )
     route.__name__, route.__doc__ = task.__name__, task.__doc__.partition("\n")[0]
     vars(route).update(request=model, __signature__=signature)
-    router.add_api_route(f"/api/topics{path}", route, methods=[method], status_code=status)
+    router.add_api_route(f"/api/topics{path}", route, methods=[method], status_code=int(status))
 
 
 _UploadOptions = _without(
@@ -116,51 +101,7 @@ def back_up_topics(library: CurrentLibrary) -> StreamingResponse:
     return streamed(download_backup(library))
 
 
-_serve("GET", "", managing.list_topics)
-_serve("POST", "", managing.create_topic, 201)
-_serve("POST", "/tray/clear", tray.clear_tray, in_query=True)
-_serve("GET", "/{topic}", managing.get_topic)
-_serve("PATCH", "/{topic}/settings", settings.change_settings)
-_serve("POST", "/{topic}/unblind", settings.unblind)
-_serve("PATCH", "/{topic}/members", managing.change_members)
-_serve("POST", "/{topic}/rename", managing.rename_topic)
-_serve("POST", "/{topic}/copy", transfer.copy_topic, 201)
-_serve("POST", "/{topic}/archive", managing.archive_topic)
-_serve("POST", "/{topic}/restore", managing.restore_topic)
-_serve("GET", "/{topic}/export", exporting.export_topic)
-_serve("GET", "/{topic}/pack", transfer.pack_topic)
-
-_serve("GET", "/{topic}/judgements", judging.list_judgements)
-_serve("POST", "/{topic}/judgements", judging.judge)
-_serve("POST", "/{topic}/notes", judging.annotate)
-_serve("POST", "/{topic}/add-tray", tray.add_tray, in_query=True)
-_serve("GET", "/{topic}/texts", texts.list_texts)
-_serve("POST", "/{topic}/texts", texts.add_texts)
-_serve("POST", "/{topic}/texts/remove", texts.remove_texts)
-_serve("GET", "/{topic}/conflicts", conflicts.list_conflicts)
-_serve("GET", "/{topic}/history", undoing.topic_history)
-_serve("POST", "/{topic}/undo", undoing.undo)
-
-_serve("GET", "/{topic}/sources", sources.list_sources)
-_serve("POST", "/{topic}/sources/search", sources.add_search)
-_serve("POST", "/{topic}/sources/citations", sources.chase_citations)
-_serve("GET", "/{topic}/duplicates", duplicates.list_duplicates)
-_serve("POST", "/{topic}/duplicates/merge", duplicates.merge_records)
-_serve("POST", "/{topic}/duplicates/separate", duplicates.separate_records)
-
-_serve("GET", "/{topic}/ranking", reading.next_records)
-_serve("GET", "/{topic}/ranking/export", reading.export_next)
-_serve("GET", "/{topic}/new", reading.whats_new)
-_serve("GET", "/{topic}/digest", digest)
-_serve("POST", "/{topic}/mark-read", reading.mark_read)
-_serve("GET", "/{topic}/upkeep", alerts.check_upkeep)
-_serve("POST", "/{topic}/upkeep/dismiss", alerts.dismiss_notices)
-_serve("GET", "/{topic}/progress", progress.topic_progress)
-_serve("GET", "/{topic}/flow-diagram", flow_diagram)
-_serve("POST", "/{topic}/sample", progress.draw_sample, 201)
-
-_serve("GET", "/{topic}/runs", saved_runs.list_runs)
-_serve("POST", "/{topic}/runs", saved_runs.save_run, 201)
-_serve("GET", "/{topic}/runs/{number}", saved_runs.get_run)
-_serve("GET", "/{topic}/runs/{earlier}/compare", saved_runs.compare_runs)
-_serve("GET", "/{topic}/runs/{number}/download", saved_runs.download_run)
+# A fixed address, such as the tray's, goes before those that any topic fits.
+for _task, _offer in sorted(topic_tasks(), key=lambda each: "{" in each[1].route):
+    if _offer.route:
+        _serve(_task, *_offer.route.split())

@@ -12,15 +12,17 @@ from fastapi import Cookie, Depends, Form, Query, Request, Response
 from indexer.query.edit import keyword_clause
 from medsift.accounts import GUEST
 from medsift.tasks import Task
-from medsift.topics.access import is_in_charge, judge_name
-from medsift.topics.highlights import OwnWords
-from medsift.topics.judging import judgements_of, tags_on_offer
-from medsift.topics.managing import TopicView, get_topic
-from medsift.topics.records import details_of
+from medsift.topics.keeping.managing import get_topic
+from medsift.topics.log.access import is_in_charge, judge_name
+from medsift.topics.log.overview import TopicView
+from medsift.topics.screening.details import details_of
+from medsift.topics.screening.highlights import OwnWords
+from medsift.topics.screening.judging import judgements_of, tags_on_offer
 from medsift.topics.store.topic import Stage
 from medsift.topics.store.user_text import MAX_NAME_LENGTH
-from web.common import CurrentLibrary, render
+from web.common import CurrentLibrary
 from web.marks import marked
+from web.templating import render
 from web.topics.navigation import runs_as_review, tabs_of
 
 JUDGE_COOKIE = "medsift_judge"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from medsift.topics.managing import TopicView
+from medsift.topics.log.overview import TopicView
 
 
 class TabLink(NamedTuple):

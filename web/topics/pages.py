@@ -10,12 +10,17 @@ from fastapi import APIRouter, BackgroundTasks, Depends, Form, Query, Request, R
 from indexer.errors import UserError
 from indexer.query import QueryError
 from medsift.accounts import is_administrator
-from medsift.topics import alerts, conflicts, duplicates, managing, settings, transfer, tray, undoing
-from medsift.topics.access import judge_name
-from medsift.topics.news import new_pmids, prepare_line
+from medsift.topics.keeping import managing, settings, transfer, tray
+from medsift.topics.log import undoing
+from medsift.topics.log.access import judge_name
+from medsift.topics.news import upkeep
+from medsift.topics.news.line import new_pmids, prepare_line
+from medsift.topics.screening import conflicts
+from medsift.topics.sources import duplicates
 from medsift.topics.store.catalogue import TRAY
 from medsift.topics.store.topic import Stage
-from web.common import CurrentLibrary, redirect, render, url
+from web.common import CurrentLibrary, redirect
+from web.templating import render, url
 from web.topics.common import (
     JUDGE_COOKIE,
     PAGE_SIZE,
@@ -109,7 +114,7 @@ def alert_counts(
     links: bool = False,
 ) -> Response:
     """Counts that take a moment, so a page asks for its badges after it has loaded."""
-    notices, plan = page.run(alerts.check_upkeep).open, page.topic.settings
+    notices, plan = page.run(upkeep.check_upkeep).open, page.topic.settings
     counts = {"new": len(new_pmids(page.library, page.id, page.judge)), "upkeep": len(notices)}
     if counts["new"] and not (links or runs_as_review(page.topic)):
         later.add_task(prepare_line, page.library, page.id, page.judge)
@@ -181,12 +186,12 @@ def undo(
 
 @router.get("/topics/{topic}/upkeep")
 def upkeep_page(page: TopicPage) -> Response:
-    upkeep = page.run(alerts.check_upkeep)
-    return page.render_records("upkeep", [notice.pmid for notice in upkeep.notices], upkeep=upkeep)
+    found = page.run(upkeep.check_upkeep)
+    return page.render_records("upkeep", [notice.pmid for notice in found.notices], upkeep=found)
 
 
 @router.post("/topics/{topic}/upkeep")
 def dismiss(page: TopicPage, pmids: FormText = "") -> Response:
     """Only the notices that the page showed."""
-    page.run(alerts.dismiss_notices, pmids=pmids_in(pmids))
+    page.run(upkeep.dismiss_notices, pmids=pmids_in(pmids))
     return redirect(page.request, f"{page.home}/upkeep")

@@ -10,14 +10,17 @@ from indexer.query import QueryError
 from medsift.references.export import pubmed_links
 from medsift.searching.facets import MAX_PMIDS, facets
 from medsift.topics import reading
-from medsift.topics.digest import digest
-from medsift.topics.judging import list_judgements
-from medsift.topics.news import new_pmids
+from medsift.topics.news import marking
+from medsift.topics.news.digest import digest
+from medsift.topics.news.line import new_pmids
+from medsift.topics.news.marking import mark_delivered
 from medsift.topics.reading import ReadingList
-from medsift.topics.records import details_of
-from medsift.topics.requests import Queue
+from medsift.topics.screening.details import details_of
+from medsift.topics.screening.judging import list_judgements
+from medsift.topics.screening.requests import Queue
 from medsift.topics.store.topic import Stage
-from web.common import feed_url, redirect
+from web.common import redirect
+from web.templating import feed_url
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, announced, page_count, pmids_in
 from web.topics.navigation import runs_as_review
 
@@ -96,21 +99,21 @@ def feed(page: TopicPage) -> Response:
 
 
 @router.post("/mark-read")
-def mark_read(page: TopicPage, up_to: int, shown: FormText = "") -> Response:
-    marked = reading.mark_delivered(page.library, page.id, pmids_in(shown), up_to, page.judge)
+def mark_shown_read(page: TopicPage, up_to: int, shown: FormText = "") -> Response:
+    marked = mark_delivered(page.library, page.id, pmids_in(shown), up_to, page.judge)
     return announced(page.render("marked", marked=marked))
 
 
 @router.post("/mark-all-read")
 def mark_all_read(page: TopicPage, up_to: int) -> Response:
-    page.run(reading.mark_read, up_to=up_to)
+    page.run(marking.mark_read, up_to=up_to)
     return announced(page.render("marked", marked=None))
 
 
 @router.post("/mark-unread")
 def mark_unread(page: TopicPage, up_to: int, pmids: FormText = "") -> Response:
     """Takes back either kind of mark: of some records, or of all after `up_to`."""
-    page.run(reading.mark_read, up_to=up_to, pmids=pmids_in(pmids) or None, back=True)
+    page.run(marking.mark_read, up_to=up_to, pmids=pmids_in(pmids) or None, back=True)
     return redirect(page.request, f"{page.home}/new")
 
 

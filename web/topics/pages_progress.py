@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from medsift.topics import progress, saved_runs
-from medsift.topics.requests import DEFAULT_RUN_RESULTS
+from medsift.topics.reports import progress, saved_runs
+from medsift.topics.screening.requests import DEFAULT_RUN_RESULTS
 from web.common import redirect
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, page_count
 

@@ -5,9 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from medsift.accounts import account_names
-from medsift.topics import conflicts, managing, reading, settings
+from medsift.topics import reading
+from medsift.topics.keeping import managing, settings
+from medsift.topics.screening import conflicts
 from medsift.topics.store.topic import Blind, Stage
-from web.common import redirect, url
+from web.common import redirect
+from web.templating import url
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, page_count
 
 router = APIRouter(prefix="/topics/{topic}")

@@ -5,8 +5,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from indexer.query import QueryError
-from medsift.topics import duplicates, importing, managing, sources, texts, undoing
-from medsift.topics.records import details_of
+from medsift.topics.keeping import managing
+from medsift.topics.log import undoing
+from medsift.topics.screening import texts
+from medsift.topics.screening.details import details_of
+from medsift.topics.sources import duplicates, importing, searches
 from web.common import redirect, streamed
 from web.examples import resolve_input
 from web.topics.common import FormFlag, FormText, PageNumber, TopicPage, announced, pmids_in
@@ -19,7 +22,7 @@ GROUPS_SHOWN = 20
 
 @router.get("/import")
 def import_page(page: TopicPage) -> Response:
-    return page.render("import", sources=page.run(sources.list_sources).sources)
+    return page.render("import", sources=page.run(searches.list_sources).sources)
 
 
 @router.post("/import")
@@ -57,14 +60,14 @@ def import_references(
 @router.post("/sources/search")
 def add_search(page: TopicPage, query: FormText = "", source: FormText = "") -> Response:
     try:
-        return _added(page, "source_added", report=page.run(sources.add_search, query=query, source=source))
+        return _added(page, "source_added", report=page.run(searches.add_search, query=query, source=source))
     except QueryError as error:
         return page.render("query_error", error=error)
 
 
 @router.post("/sources/citations")
 def chase_citations(page: TopicPage, direction: FormText = "both") -> Response:
-    report = page.run(sources.chase_citations, direction=direction)
+    report = page.run(searches.chase_citations, direction=direction)
     return _added(page, "source_added", report=report, chased=True)
 
 
@@ -124,5 +127,5 @@ def remove_text(page: TopicPage, ids: FormText = "") -> Response:
 
 
 def _added(page: TopicPage, template: str, **context: Any) -> Response:
-    listed = page.run(sources.list_sources).sources
+    listed = page.run(searches.list_sources).sources
     return announced(page.render(template, topic=page.run(managing.get_topic), sources=listed, **context))

@@ -20,7 +20,8 @@ from medsift.workspace.dates import listed_dates
 from medsift.workspace.example_sets import name_text, name_tray
 from medsift.workspace.themes import followed_theme
 from medsift.workspace.tray import tray_page, tray_panel
-from web.common import CurrentLibrary, redirect, render
+from web.common import CurrentLibrary, redirect
+from web.templating import render
 from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView, WorkspaceView
 
 router = APIRouter()

@@ -2,14 +2,16 @@
 
 from fastapi import APIRouter, Request, Response
 
-from medsift.references.export import export_file, listed, pubmed_links, pubmed_query_link, search_entries
+from medsift.exporting.export import search_entries
+from medsift.references.export import export_file, listed, pubmed_links, pubmed_query_link
 from medsift.searching.complete import complete
 from medsift.searching.facets import facets
 from medsift.searching.search import search_pmids
-from medsift.topics.records import topic_snapshot
+from medsift.topics.log.records import topic_snapshot
 from medsift.topics.store.catalogue import TRAY
 from medsift.workspace.tray import tray_pmids
-from web.common import CurrentLibrary, render, streamed
+from web.common import CurrentLibrary, streamed
+from web.templating import render
 from web.workspace.view import CurrentView
 
 router = APIRouter()

@@ -4,13 +4,14 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from medsift.references.citations import record_citations
+from medsift.ranking.citations import record_citations
 from medsift.references.export import pubmed_links
 from medsift.searching.search import highlighter_for
 from medsift.searching.show import show
 from medsift.workspace.tray import listed_record
-from web.common import CurrentLibrary, render
+from web.common import CurrentLibrary
 from web.marks import marked
+from web.templating import render
 from web.workspace.view import CurrentView
 
 router = APIRouter()

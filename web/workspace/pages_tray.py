@@ -8,12 +8,12 @@ from indexer.errors import UserError
 from medsift.library import Library
 from medsift.references.requests import PASTED
 from medsift.references.resolve import resolve
-from medsift.topics.editing import Saved
-from medsift.topics.judging import judge
+from medsift.topics.keeping.tray import clear_tray
+from medsift.topics.log.editing import Saved
+from medsift.topics.log.undoing import undo
+from medsift.topics.screening.judging import judge
+from medsift.topics.screening.texts import add_texts, remove_texts
 from medsift.topics.store.catalogue import TRAY
-from medsift.topics.texts import add_texts, remove_texts
-from medsift.topics.tray import clear_tray
-from medsift.topics.undoing import undo
 from medsift.workspace.additions import (
     TrayInput,
     add_references,
@@ -23,7 +23,8 @@ from medsift.workspace.additions import (
     references_in,
 )
 from medsift.workspace.tray import tray_panel
-from web.common import CurrentLibrary, render
+from web.common import CurrentLibrary
+from web.templating import render
 from web.topics.common import Judge
 
 router = APIRouter()

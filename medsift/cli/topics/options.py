@@ -1,65 +1,66 @@
 """What the `topic` commands share."""
 
+import inspect
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from indexer.errors import UserError
-from medsift.cli.common import OutputFormat, emit, say
+from medsift.cli.common import OutputFormat, say
 from medsift.cli.requests import command
 from medsift.files import save
 from medsift.references.export import Download
-from medsift.topics.editing import Saved
 from medsift.topics.store.judgements import Counts
-from medsift.topics.store.topic import Stage
 
 TEXT = OutputFormat.TEXT
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 _FOR_PAGES = ("request_id", "based_on", "note_was", "skip")
-_SWITCHES = {  # with no --no- form
-    name: f"--{name.replace('_', '-')}"
-    for name in (
-        "agreed",
-        "imported",
-        "redo",
-        "overwrite",
-        "dry_run",
-        "archived",
-        "from_tray",
-        "back",
-        "in_sources",
-    )
+
+
+GROUPS = {
+    "keeping": "Keep topics",
+    "sources": "Sources",
+    "screening": "Screen",
+    "log": "History",
+    "news": "What is new",
+    "reports": "Report",
 }
+_group_of: dict[str, str] = {}
+
+
+class _InGroups(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for group, heading in GROUPS.items():
+            names = sorted(name for name in self.commands if _group_of[name] == group)
+            with formatter.section(heading):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
+
+
+commands = typer.Typer(
+    cls=_InGroups, no_args_is_help=True, help="Keep topics: judge, see what is new, import and export."
+)
 
 
 def topic_command(
-    app: typer.Typer,
-    name: str,
-    *arguments: str,
-    flags: Mapping[str, str] | None = None,
-    without: Collection[str] = (),
+    group: str, name: str, *arguments: str, flags: Mapping[str, str] | None = None
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """A command whose first argument is the topic, if it takes one."""
-    return command(
-        app,
-        name,
-        arguments=["topic", *arguments],
-        flags=_SWITCHES | dict(flags or {}),
-        without=[*_FOR_PAGES, *without],
-    )
+    _group_of[name] = group
 
+    def register(run: Callable[..., None]) -> Callable[..., None]:
+        fields = inspect.signature(run).parameters["request"].annotation.model_fields
+        # What is off unless asked for needs no --no- form.
+        switches = {
+            key: f"--{key.replace('_', '-')}" for key, field in fields.items() if field.default is False
+        }
+        spelt = switches | dict(flags or {})
+        return command(commands, name, arguments=["topic", *arguments], flags=spelt, without=_FOR_PAGES)(run)
 
-def emit_saved(saved: Saved, output: OutputFormat, stage: Stage = "abstract") -> None:
-    if saved.not_indexed:
-        say(f"Saved, but not in the index: {' '.join(map(str, saved.not_indexed))}")
-    for earlier in saved.overruled:
-        vote = earlier.full_text if earlier.full_text and stage == "full_text" else earlier
-        say(f"{earlier.id} had been judged {vote.label} by {vote.judge}.")
-    done = f"Changed {saved.changed:,} (change {saved.change})" if saved.change else "Nothing changed"
-    emit(saved, output, lambda: [f"{done}. Now {counts_line(saved.counts)}"])
+    return register
 
 
 def pmids_of(results: Sequence[Any]) -> list[int]:

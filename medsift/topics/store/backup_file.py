@@ -12,8 +12,9 @@ from pathlib import Path
 from indexer.durable import move_durably, replacing
 from indexer.errors import BadFileError, DamagedError, UserError
 from medsift.topics.store import soundness
-from medsift.topics.store.database import TopicsFile, now
+from medsift.topics.store.database import now
 from medsift.topics.store.schema import APPLICATION_ID, MIGRATIONS
+from medsift.topics.store.topics_file import TopicsFile
 
 _LABEL = "backup"
 

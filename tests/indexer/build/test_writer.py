@@ -1,4 +1,3 @@
-import gc
 import random
 import shutil
 
@@ -19,7 +18,7 @@ from medsift.data.index import check, index, reindex
 from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.search import search
-from tests.support.records import add, article, library_of, reference_list, write_xml
+from tests.support.records import add, article, library_of, reference_list, sweep, write_xml
 
 WORDS = [f"{a}{b}{c}ine" for a in "bdg" for b in "aeo" for c in "lmnr"]
 
@@ -180,9 +179,7 @@ def test_a_new_baseline_is_built_beside_the_old_one(tmp_path):
     assert titles(library) == {1: "new", 3: "new", 9: "own", 10: "own"}
     assert library.snapshot().arrival_stamps([1, 9]).tolist() == [stamp, 0]
     assert library.snapshot().arrivals(stamp).tolist() == [3, 10]
-    gc.collect()  # Windows deletes no file that a reader still maps
-    with Writer(library.folder) as writer:
-        writer.tidy()
+    sweep(library)
     assert len(list(library.folder.search.iterdir())) == 1
 
 
@@ -236,9 +233,9 @@ def test_a_folder_from_a_newer_release_is_refused_untouched(library):
 def test_losing_a_derived_store_never_costs_the_records(tmp_path, lost):
     library = library_of(tmp_path / "data", [article(1, "kept"), article(2, "kept")])
     add(library, deleted=[2])
-    path = library.path / lost
-    shutil.rmtree(path) if path.is_dir() else path.unlink()
     damaged = Library(shutil.copytree(library.path, tmp_path / "copy"))
+    path = damaged.path / lost
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
     with pytest.raises(DamagedError, match="medsift"):
         add(damaged, [article(3)])
     assert "reindex" in check(damaged).advice
@@ -313,6 +310,7 @@ def test_an_interrupted_reindex_goes_on_where_it_stopped(tmp_path, monkeypatch):
     reindex(library)
     assert sum(rebuilt) == 50 + 10
     assert titles(library) == before and check(library).ok
+    sweep(library)
     assert len(list(library.folder.search.iterdir())) == 1
 
 

@@ -1,10 +1,11 @@
+import gc
 import gzip
 
 import pytest
 
 from indexer.errors import BadFileError, DamagedError
 from indexer.mesh import load_mesh, loaded_files, vocabulary
-from indexer.mesh.store import stored_files
+from indexer.mesh.store import _open, stored_files
 from tests.support.mesh import DESCRIPTORS, write_descriptors, write_mesh
 
 
@@ -43,6 +44,10 @@ def test_loading_again_replaces_one_kind_and_spares_its_readers(tmp_path):
     assert (before.descriptors.size, vocabulary(tmp_path).descriptors.size) == (10, 1)
     assert before.descriptors.find("asthma")
     assert loaded_files(tmp_path) == {"desc2027.gz", "qual2026.xml", "supp2026.xml"}
+    del before  # Windows keeps a reader's file, and a later load removes it
+    _open.cache_clear()
+    gc.collect()
+    load_mesh(tmp_path, [packed])
     assert len(stored_files(tmp_path)) == 3
 
 

@@ -18,7 +18,7 @@ from medsift.ranking.rank import rank
 from medsift.searching.facets import facets
 from medsift.searching.search import search
 from tests.support.browser import client_for
-from tests.support.records import add, article, library_of, pmids_of
+from tests.support.records import add, article, library_of, pmids_of, sweep
 
 QUERY = "(cell* OR humans[mh]) AND 1900:2030[edat]"
 
@@ -74,6 +74,7 @@ def test_mscanners_stream_is_built_when_first_asked_for_and_then_follows_merges(
     assert not list(library.folder.columns.glob(f"*.{MSCANNER.name}"))
     ranking(library)
     add(library, papers(range(25, 60)), deleted=[5])
+    sweep(library)
     assert len(list(library.folder.columns.iterdir())) == len(COLUMNS)
     updated = ranking(library)
     assert titles == ["Building MScanner's features"]

@@ -1,7 +1,8 @@
 import pytest
 
-from medsift.analysis.keep_line import FEWEST_JUDGED, keep_line
 from medsift.examples import ExamplesRequest, gather_examples
+from medsift.topics.news.keep_line import keep_line
+from medsift.topics.news.requests import FEWEST_JUDGED
 from ranker.triage.training import Trainer
 from tests.support.analysis import paper
 from tests.support.records import library_of

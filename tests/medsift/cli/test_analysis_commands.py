@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 
 from indexer.errors import UserError
 from medsift.cli.analysis import app
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.analysis import hits
 
 

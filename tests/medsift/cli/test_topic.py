@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from indexer.errors import UserError
-from medsift.cli.topics.managing import app
+from medsift.cli.topics.main import app
 from tests.support.records import add
 from tests.support.topics import asthma_article, labels, outside_paper, ris
 

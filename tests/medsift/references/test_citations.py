@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from indexer.errors import UserError
 from medsift.cli.references import app
-from medsift.references.citations import citations, record_citations
+from medsift.ranking.citations import citations, record_citations
 from tests.support.browser import client_for
 from tests.support.records import article, library_of, pmids_of
 

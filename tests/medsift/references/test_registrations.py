@@ -3,9 +3,9 @@
 import pytest
 
 from indexer.records.record import LOCAL_IDS
+from medsift.exporting.export import export
 from medsift.references.duplicates import find_duplicates
 from medsift.references.entry import ExportEntry
-from medsift.references.export import export
 from medsift.references.resolve import resolve
 from tests.support.references import read
 

@@ -3,7 +3,7 @@
 import pytest
 
 from indexer.search.hits import matching_pmids
-from medsift.references.export import search_entries
+from medsift.exporting.export import search_entries
 from medsift.searching.search import search, search_pmids
 from tests.support.records import article, library_of, pmids_of
 

@@ -4,7 +4,7 @@ from indexer.errors import UserError
 from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.records import pmids_of
 
 

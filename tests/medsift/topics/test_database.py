@@ -16,16 +16,16 @@ import pytest
 from indexer.errors import BusyError, DamagedError, UserError
 from medsift.data.backups import back_up_topics
 from medsift.library import Library
-from medsift.topics.judging import judge, judged_pmids, list_judgements
-from medsift.topics.managing import create_topic, list_topics
+from medsift.topics.keeping.managing import create_topic, list_topics
+from medsift.topics.keeping.transfer import unpack_topic
+from medsift.topics.log.undoing import topic_history, undo
+from medsift.topics.screening.judging import judge, judged_pmids, list_judgements
 from medsift.topics.store import bundle, database, history
 from medsift.topics.store.catalogue import TRAY, Catalogue
-from medsift.topics.store.database import StorageError, TopicsFile
 from medsift.topics.store.history import Entry
 from medsift.topics.store.schema import MIGRATIONS
+from medsift.topics.store.topics_file import FILE_NAME, StorageError, TopicsFile
 from medsift.topics.store.view import View
-from medsift.topics.transfer import check_topics, unpack_topic
-from medsift.topics.undoing import topic_history, undo
 
 STORED = Path(__file__).parent / "stored"
 
@@ -47,7 +47,7 @@ def contents(file):
 
 @pytest.fixture
 def stored(tmp_path):
-    return shutil.copy(STORED / "format-1.sqlite", tmp_path / database.FILE_NAME)
+    return shutil.copy(STORED / "format-1.sqlite", tmp_path / FILE_NAME)
 
 
 def test_a_stored_file_and_a_stored_pack_of_format_1_open_whole(stored, tmp_path):
@@ -72,7 +72,7 @@ def test_a_stored_file_and_a_stored_pack_of_format_1_open_whole(stored, tmp_path
 
 def test_a_tangled_history_of_format_1_gives_the_judgements_that_it_gave_then(tmp_path):
     """Release 0.1.0 wrote the file, from random judgements, notes, imports and undos."""
-    stored = tmp_path / database.FILE_NAME
+    stored = tmp_path / FILE_NAME
     stored.write_bytes(gzip.decompress((STORED / "format-1-tangled.sqlite.gz").read_bytes()))
     with closing(sqlite3.connect(stored)) as db:
         then = db.execute(
@@ -98,14 +98,14 @@ def test_an_emptied_or_cut_file_is_reported_and_left_alone(tmp_path, kept):
     for use in (relevant, lambda file: save(file, [2])):
         with pytest.raises(DamagedError, match="backup"):
             use(file)
-    assert (len(check_topics(Library(tmp_path))), file.path.read_bytes()) == (1, cut)
+    assert (len(TopicsFile(tmp_path).problems()), file.path.read_bytes()) == (1, cut)
 
 
 def test_a_file_that_has_gone_is_reported_but_one_never_made_is_not(tmp_path):
-    assert check_topics(Library(tmp_path)) == []
+    assert TopicsFile(tmp_path).problems() == []
     save(file := TopicsFile(tmp_path), [1])
     file.path.unlink()
-    assert "is missing" in check_topics(Library(tmp_path))[0]
+    assert "is missing" in TopicsFile(tmp_path).problems()[0]
 
 
 def test_a_released_migration_is_never_edited(stored, tmp_path):
@@ -181,7 +181,7 @@ def test_writers_at_once_lose_nothing_and_backups_hold_whole_changes(tmp_path):
     def work(number):
         save(TopicsFile(tmp_path), range(number * 10 + 1, number * 10 + 11))
         (folder := tmp_path / str(number)).mkdir()
-        back_up_topics(Library(tmp_path), folder / database.FILE_NAME)
+        back_up_topics(Library(tmp_path), folder / FILE_NAME)
         return relevant(TopicsFile(folder))
 
     with ThreadPoolExecutor(6) as pool:
@@ -202,7 +202,7 @@ def test_a_backup_is_never_of_nothing_and_replaces_nothing(tmp_path):
 WRITER = """
 import itertools, sys
 import medsift
-from medsift.topics import judging
+from medsift.topics.screening import judging
 from medsift.topics.store import database
 database.BATCH = judging.BATCH = 50  # so that each change is written in many steps
 library = medsift.Library(sys.argv[1])
@@ -239,7 +239,7 @@ def test_a_long_change_lets_others_judge_and_is_whole_or_absent_wherever_it_stop
 
     pauses = []
     monkeypatch.setattr(database, "BATCH", 2)
-    monkeypatch.setattr("medsift.topics.judging.BATCH", 2)
+    monkeypatch.setattr("medsift.topics.screening.judging.BATCH", 2)
     monkeypatch.setattr(database, "time", SimpleNamespace(sleep=between_steps))
     with pytest.raises(Killed):
         save(TopicsFile(tmp_path), range(1, 19))

@@ -5,17 +5,17 @@ from lxml import etree
 from PIL import Image
 
 from indexer.pmids import pmid_set
-from medsift.topics import scope
-from medsift.topics.access import reading_topic
-from medsift.topics.duplicates import merge_records
-from medsift.topics.flow_diagram import count_routes, flow_diagram
-from medsift.topics.flow_diagram_layout import Column, Step, TextLine, lay_out, text_width
-from medsift.topics.judging import judge
-from medsift.topics.managing import create_topic
-from medsift.topics.progress import topic_progress
-from medsift.topics.requests import ChaseCitationsRequest
-from medsift.topics.settings import change_settings
-from medsift.topics.sources import _add, add_search
+from medsift.topics.keeping.managing import create_topic
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.log.access import reading_topic
+from medsift.topics.reports.flow_diagram import count_routes, flow_diagram
+from medsift.topics.reports.flow_diagram_layout import Column, Step, TextLine, lay_out, text_width
+from medsift.topics.reports.progress import topic_progress
+from medsift.topics.screening import scope
+from medsift.topics.screening.judging import judge
+from medsift.topics.sources.duplicates import merge_records
+from medsift.topics.sources.requests import ChaseCitationsRequest
+from medsift.topics.sources.searches import _add, add_search
 from tests.support.topics import ASTHMA, GOUT, content, import_papers, outside_paper
 
 

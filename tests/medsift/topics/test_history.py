@@ -5,10 +5,10 @@ import pytest
 
 from indexer.errors import NotFoundError
 from medsift.library import Library
-from medsift.topics.judging import annotate, judge, list_judgements
-from medsift.topics.progress import topic_progress
+from medsift.topics.log.undoing import topic_history, undo
+from medsift.topics.reports.progress import topic_progress
+from medsift.topics.screening.judging import annotate, judge, list_judgements
 from medsift.topics.store.judgements import LABELS
-from medsift.topics.undoing import topic_history, undo
 from tests.support.browser import client_for
 
 PMIDS = (1, 2, 3)

@@ -1,10 +1,11 @@
 import pytest
 from lxml import etree
 
-from medsift.topics import news
-from medsift.topics.digest import digest
-from medsift.topics.judging import judge
-from medsift.topics.reading import mark_delivered, mark_read, next_records, whats_new
+from medsift.topics.news import line as news
+from medsift.topics.news.digest import digest
+from medsift.topics.news.marking import mark_delivered, mark_read
+from medsift.topics.reading import next_records, whats_new
+from medsift.topics.screening.judging import judge
 from tests.support.records import add, article
 from tests.support.topics import ASTHMA, GOUT, asthma_article, content, queue
 

@@ -7,13 +7,14 @@ from indexer.search.hits import matching_pmids
 from indexer.snapshot.sources import Source, SourceKind
 from medsift.data.index import reindex
 from medsift.ranking.rank import rank
-from medsift.topics import record_changes
-from medsift.topics.alerts import check_upkeep, dismiss_notices
-from medsift.topics.digest import digest
-from medsift.topics.judging import judge, list_judgements
-from medsift.topics.managing import create_topic, rename_topic
-from medsift.topics.reading import export_next, mark_read, next_records
-from medsift.topics.settings import change_settings
+from medsift.topics.keeping.managing import create_topic, rename_topic
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.news import record_changes
+from medsift.topics.news.digest import digest
+from medsift.topics.news.marking import mark_read
+from medsift.topics.news.upkeep import check_upkeep, dismiss_notices
+from medsift.topics.reading import export_next, next_records
+from medsift.topics.screening.judging import judge, list_judgements
 from tests.support.records import add, article, write_xml
 from tests.support.topics import ASTHMA, GOUT, asthma_article, content, labels
 

@@ -2,7 +2,7 @@ from math import comb
 
 import pytest
 
-from medsift.topics.recall import CONFIDENCE, most_relevant, risk_of_sample, sample_size_for
+from medsift.topics.reports.recall import CONFIDENCE, most_relevant, risk_of_sample, sample_size_for
 
 
 def chance(found, population, held, drawn):

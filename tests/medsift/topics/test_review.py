@@ -7,14 +7,14 @@ import pytest
 
 from indexer.errors import NotFoundError, UserError
 from medsift.references.resolve import resolve
-from medsift.topics.importing import import_references
-from medsift.topics.judging import judge
-from medsift.topics.prisma import Prisma
-from medsift.topics.progress import FindsCurve, draw_sample, topic_progress
+from medsift.topics.keeping.settings import change_settings
 from medsift.topics.reading import next_records
-from medsift.topics.recall import most_relevant
-from medsift.topics.saved_runs import compare_runs, download_run, get_run, save_run
-from medsift.topics.settings import change_settings
+from medsift.topics.reports.prisma import Prisma
+from medsift.topics.reports.progress import FindsCurve, draw_sample, topic_progress
+from medsift.topics.reports.recall import most_relevant
+from medsift.topics.reports.saved_runs import compare_runs, download_run, get_run, save_run
+from medsift.topics.screening.judging import judge
+from medsift.topics.sources.importing import import_references
 from tests.support.records import add
 from tests.support.topics import ASTHMA, asthma_article, content
 

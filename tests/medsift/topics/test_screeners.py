@@ -10,21 +10,28 @@ from medsift.accounts import GUEST, ForbiddenError
 from medsift.accounts.people import add_account
 from medsift.data.backups import download_backup
 from medsift.references.resolve import resolve
-from medsift.topics import saved_runs, transfer
-from medsift.topics.alerts import check_upkeep
-from medsift.topics.conflicts import list_conflicts
-from medsift.topics.digest import digest
-from medsift.topics.duplicates import list_duplicates
-from medsift.topics.examples import judged_examples
-from medsift.topics.exporting import export_topic
-from medsift.topics.importing import import_references
-from medsift.topics.judging import judge, judged_pmids, judgements_of, list_judgements, tags_on_offer
-from medsift.topics.managing import change_members, create_topic, get_topic, list_topics
-from medsift.topics.progress import topic_progress
+from medsift.topics.keeping import transfer
+from medsift.topics.keeping.managing import change_members, create_topic, get_topic, list_topics
+from medsift.topics.keeping.settings import change_settings, unblind
+from medsift.topics.log.examples import judged_examples
+from medsift.topics.log.undoing import topic_history, undo
+from medsift.topics.news.digest import digest
+from medsift.topics.news.upkeep import check_upkeep
 from medsift.topics.reading import next_records
-from medsift.topics.settings import change_settings, unblind
-from medsift.topics.sources import add_search, chase_citations
-from medsift.topics.undoing import topic_history, undo
+from medsift.topics.reports import saved_runs
+from medsift.topics.reports.exporting import export_topic
+from medsift.topics.reports.progress import topic_progress
+from medsift.topics.screening.conflicts import list_conflicts
+from medsift.topics.screening.judging import (
+    judge,
+    judged_pmids,
+    judgements_of,
+    list_judgements,
+    tags_on_offer,
+)
+from medsift.topics.sources.duplicates import list_duplicates
+from medsift.topics.sources.importing import import_references
+from medsift.topics.sources.searches import add_search, chase_citations
 from tests.support.records import add
 from tests.support.topics import ASTHMA, GOUT, asthma_article, content, labels, queue
 

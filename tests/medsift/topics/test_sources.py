@@ -8,21 +8,21 @@ import pytest
 from indexer.errors import NotFoundError, UserError
 from medsift.library import Library
 from medsift.references.resolve import read_examples, resolve
-from medsift.topics.duplicates import list_duplicates, merge_records, separate_records
-from medsift.topics.examples import judged_examples
-from medsift.topics.exporting import export_topic
-from medsift.topics.importing import import_references
-from medsift.topics.judging import annotate, judge, judged_pmids, list_judgements, topic_pmids
-from medsift.topics.managing import create_topic, get_topic
-from medsift.topics.progress import draw_sample, topic_progress
+from medsift.topics.keeping.managing import create_topic, get_topic
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.keeping.transfer import pack_topic, unpack_topic
+from medsift.topics.keeping.tray import add_tray, clear_tray, read_tray
+from medsift.topics.log.examples import judged_examples
+from medsift.topics.log.undoing import undo
 from medsift.topics.reading import next_records
-from medsift.topics.saved_runs import get_run, save_run
-from medsift.topics.settings import change_settings
-from medsift.topics.sources import add_search, chase_citations, list_sources
-from medsift.topics.texts import add_texts, list_texts, remove_texts
-from medsift.topics.transfer import pack_topic, unpack_topic
-from medsift.topics.tray import add_tray, clear_tray, read_tray
-from medsift.topics.undoing import undo
+from medsift.topics.reports.exporting import export_topic
+from medsift.topics.reports.progress import draw_sample, topic_progress
+from medsift.topics.reports.saved_runs import get_run, save_run
+from medsift.topics.screening.judging import annotate, judge, judged_pmids, list_judgements, topic_pmids
+from medsift.topics.screening.texts import add_texts, list_texts, remove_texts
+from medsift.topics.sources.duplicates import list_duplicates, merge_records, separate_records
+from medsift.topics.sources.importing import import_references
+from medsift.topics.sources.searches import add_search, chase_citations, list_sources
 from tests.support.records import add, article
 from tests.support.topics import ASTHMA, GOUT, content, import_papers, labels, outside_paper, queue, ris
 

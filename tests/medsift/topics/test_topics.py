@@ -2,18 +2,13 @@ import pytest
 
 from indexer.errors import NotFoundError, UserError
 from medsift.data.index import reindex
-from medsift.topics import managing
-from medsift.topics.highlights import OwnWords
-from medsift.topics.judging import (
-    annotate,
-    judge,
-    list_judgements,
-    tags_on_offer,
-)
-from medsift.topics.settings import change_settings
+from medsift.topics.keeping import managing
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.keeping.tray import add_tray, clear_tray, read_tray
+from medsift.topics.log.undoing import topic_history, undo
+from medsift.topics.screening.highlights import OwnWords
+from medsift.topics.screening.judging import annotate, judge, list_judgements, tags_on_offer
 from medsift.topics.store.judgements import Counts
-from medsift.topics.tray import add_tray, clear_tray, read_tray
-from medsift.topics.undoing import topic_history, undo
 from tests.support.records import add, article
 from tests.support.topics import labels
 

@@ -8,20 +8,20 @@ from indexer.errors import BadFileError, UserError
 from medsift.data.backups import back_up_topics
 from medsift.library import Library
 from medsift.references.resolve import resolve
-from medsift.topics.exporting import export_topic
-from medsift.topics.importing import import_account, import_references
-from medsift.topics.judging import annotate, judge, list_judgements
-from medsift.topics.managing import create_topic, list_topics
-from medsift.topics.progress import draw_sample, topic_progress
+from medsift.topics.keeping.managing import create_topic, list_topics
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.keeping.transfer import copy_topic, pack_topic, unpack_topic
+from medsift.topics.log.records import records_of
+from medsift.topics.log.undoing import topic_history, undo
 from medsift.topics.reading import next_records
-from medsift.topics.records import records_of
-from medsift.topics.saved_runs import get_run, save_run
-from medsift.topics.settings import change_settings
-from medsift.topics.sources import add_search
+from medsift.topics.reports.exporting import export_topic
+from medsift.topics.reports.progress import draw_sample, topic_progress
+from medsift.topics.reports.saved_runs import get_run, save_run
+from medsift.topics.screening.judging import annotate, judge, list_judgements
+from medsift.topics.sources.importing import import_account, import_references
+from medsift.topics.sources.searches import add_search
 from medsift.topics.store import bundle, database
 from medsift.topics.store.judgements import Counts
-from medsift.topics.transfer import copy_topic, pack_topic, unpack_topic
-from medsift.topics.undoing import topic_history, undo
 from tests.support.topics import content, labels
 
 LABELLED = "pmid,label\n101,0\n102,1\n103,1\n103,1\n104,1\n104,0\n105,\n900,0\n1.2E+07,1\n"

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from medsift.library import Library
-from medsift.topics.judging import judge
-from medsift.topics.managing import create_topic
+from medsift.topics.keeping.managing import create_topic
+from medsift.topics.screening.judging import judge
 from tests.support.browser import client_for
 from web.accounts.credentials import MAX_WRONG_GUESSES, SESSION_COOKIE
 from web.accounts.gate import MAX_BODY_BYTES, MAX_UPLOAD_BYTES

@@ -10,7 +10,7 @@ from medsift.analysis.requests import EvaluateRequest
 from medsift.analysis.running import analysis_answer, kept_analyses, start_analysis
 from medsift.jobs import MAX_RUNNING, jobs_of
 from medsift.library import Library
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.analysis import hits, jats
 from tests.support.browser import client_for
 

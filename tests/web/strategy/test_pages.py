@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 from playwright.sync_api import expect
 
 from medsift.library import Library
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.browser import client_for
 from tests.support.strategy import EXAMPLES, NOISE
 

@@ -3,13 +3,13 @@ import re
 from lxml import etree
 from playwright.sync_api import expect
 
-from medsift.topics.judging import judge, list_judgements
-from medsift.topics.managing import archive_topic, get_topic, rename_topic
-from medsift.topics.progress import draw_sample
-from medsift.topics.saved_runs import save_run
-from medsift.topics.settings import change_settings
+from medsift.topics.keeping.managing import archive_topic, get_topic, rename_topic
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.reports.progress import draw_sample
+from medsift.topics.reports.saved_runs import save_run
+from medsift.topics.screening.judging import judge, list_judgements
 from medsift.topics.store import database
-from medsift.topics.store.database import TopicsFile
+from medsift.topics.store.topics_file import TopicsFile
 from tests.support.browser import client_for, ready
 from tests.support.records import add, article
 from tests.support.topics import GOUT, asthma_article, labels, outside_paper, ris

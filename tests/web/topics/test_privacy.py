@@ -21,12 +21,12 @@ from indexer.errors import UserError
 from medsift.accounts.people import add_account
 from medsift.jobs import jobs_of
 from medsift.library import Library
-from medsift.topics.judging import judge
-from medsift.topics.managing import change_members, create_topic, get_topic
-from medsift.topics.saved_runs import save_run
-from medsift.topics.settings import change_settings, unblind
-from medsift.topics.sources import add_search
-from medsift.topics.undoing import topic_history
+from medsift.topics.keeping.managing import change_members, create_topic, get_topic
+from medsift.topics.keeping.settings import change_settings, unblind
+from medsift.topics.log.undoing import topic_history
+from medsift.topics.reports.saved_runs import save_run
+from medsift.topics.screening.judging import judge
+from medsift.topics.sources.searches import add_search
 from tests.support.browser import client_for
 from tests.support.records import add
 from tests.support.topics import ASTHMA, GOUT, asthma_article, import_papers, outside_paper, ris, two_subjects
@@ -100,7 +100,6 @@ def before_her_votes(tmp_path_factory):
 
 def world(base, folder, stage, is_first):
     """The library, and what of Ana's a request could name: her latest change and her job."""
-    shutil.rmtree(folder, ignore_errors=True)
     library = Library(shutil.copytree(base.path, folder))
     ana, voted = library.for_account("ana"), SHARED + HERS
     if stage == "full_text":
@@ -194,6 +193,7 @@ def walk(library, account, known):
         assert response.status_code < 500, request
         if SECRET not in str(request):
             assert SECRET not in text, request
+        text = re.sub(r"(data[/\\]+)(first|other)", r"\1", text)  # the two worlds' folders
         answers.append((path, request, response.status_code, _CHANCE.sub("~", text)))
     return answers
 
@@ -201,7 +201,7 @@ def walk(library, account, known):
 def walk_both_worlds(base, folder, stage, account):
     walks = []
     for is_first in (True, False):
-        library, known = world(base, folder, stage, is_first)
+        library, known = world(base, folder / ("first" if is_first else "other"), stage, is_first)
         walks.append(walk(library, account, known))
     differing = [
         (one[1], set(re.split("[\n,]", one[3])) ^ set(re.split("[\n,]", other[3])))

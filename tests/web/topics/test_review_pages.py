@@ -5,12 +5,12 @@ import re
 from playwright.sync_api import expect
 
 from medsift.accounts.people import add_account
-from medsift.topics.duplicates import list_duplicates
-from medsift.topics.judging import judge, list_judgements
-from medsift.topics.managing import get_topic
-from medsift.topics.progress import topic_progress
-from medsift.topics.settings import change_settings
-from medsift.topics.texts import list_texts
+from medsift.topics.keeping.managing import get_topic
+from medsift.topics.keeping.settings import change_settings
+from medsift.topics.reports.progress import topic_progress
+from medsift.topics.screening.judging import judge, list_judgements
+from medsift.topics.screening.texts import list_texts
+from medsift.topics.sources.duplicates import list_duplicates
 from tests.support.browser import ready
 from tests.support.records import add, article
 from tests.support.topics import ASTHMA, GOUT, asthma_article, import_papers, outside_paper, queue, ris

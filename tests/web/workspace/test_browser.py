@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from medsift.ranking.rank import rank
 from medsift.searching.search import search, search_pmids
-from medsift.topics.judging import judge, judged_pmids
+from medsift.topics.screening.judging import judge, judged_pmids
 from tests.support.browser import client_for
 from tests.support.records import article
 

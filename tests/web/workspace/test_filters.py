@@ -8,7 +8,7 @@ import pytest
 
 from medsift.ranking.rank import rank
 from medsift.searching.search import search_pmids
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.browser import client_for
 from tests.support.pages import listed, open_html, text_of
 from tests.support.records import article, library_of, pmids_of

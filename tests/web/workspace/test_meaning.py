@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from indexer.search.hits import matching_pmids
 from medsift.ranking.rank import rank
 from medsift.searching.search import search
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.records import pmids_of
 from tests.web.workspace.test_browser import find_more, listed, navigate, search_for
 

@@ -8,7 +8,7 @@ from indexer.search.hits import matching_pmids
 from medsift.library import Library
 from medsift.ranking.rank import rank
 from medsift.searching.search import search_pmids
-from medsift.topics.judging import judge, judged_pmids
+from medsift.topics.screening.judging import judge, judged_pmids
 from medsift.workspace import example_sets
 from tests.support.browser import client_for
 from tests.support.pages import listed, open_html

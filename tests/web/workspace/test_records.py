@@ -2,7 +2,7 @@
 
 from lxml import html
 
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.browser import client_for
 from tests.support.pages import listed, open_html, text_of
 from tests.support.records import article, library_of

@@ -6,8 +6,8 @@ import pytest
 from lxml import html
 
 from medsift.ranking.rank import rank
-from medsift.topics.judging import judge, judged_pmids
-from medsift.topics.tray import read_tray
+from medsift.topics.keeping.tray import read_tray
+from medsift.topics.screening.judging import judge, judged_pmids
 from tests.support.browser import client_for
 from tests.support.pages import listed, open_html, text_of
 from tests.support.records import pmids_of

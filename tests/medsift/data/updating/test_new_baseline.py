@@ -10,7 +10,7 @@ from medsift.data.coverage import coverage
 from medsift.data.fetch import fetch
 from medsift.data.update import update
 from medsift.data.update_plan import plan_update
-from medsift.topics.judging import judge
+from medsift.topics.screening.judging import judge
 from tests.support.records import article
 from tests.support.updates import EVERYTHING, arrivals, numbers_downloaded, pmids
 

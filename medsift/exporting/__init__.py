@@ -1,0 +1,1 @@
+"""Exporting a search, a ranking or a list of records."""

@@ -1,0 +1,1 @@
+"""Topics as wholes: making, setting up and moving them, and the tray."""

@@ -1,0 +1,82 @@
+"""The options of the tasks that keep topics, wherever they are asked for."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from medsift.tasks import Request
+from medsift.topics.log.requests import AS_CHOICE, Phrases, Repeatable, Signed, TopicChange, TopicRequest
+from medsift.topics.store.topic import Blind
+
+_AS_NUMBER = BeforeValidator(lambda value: int(value) if value in ("1", "2") else value)
+
+
+class ListTopicsRequest(Signed):
+    archived: bool = Field(default=False, description="List the archived topics instead.")
+
+
+class CreateTopicRequest(Repeatable):
+    name: str = Field(default="", kw_only=False, description="The new topic's name.")
+    from_tray: bool = Field(
+        default=False, description="Move the tray's examples in. They can supply the name."
+    )
+
+
+class RenameTopicRequest(TopicRequest):
+    name: str = Field(kw_only=False, description="The new name.")
+
+
+class CopyTopicRequest(TopicChange):
+    name: str = Field(default="", kw_only=False, description="The copy's name.")
+
+
+class SettingsRequest(TopicRequest):
+    """A setting that is left out stays as it is."""
+
+    name: str | None = Field(default=None, description="A new name for the topic.")
+    query: str | None = Field(default=None, description="Rank only its hits. An empty text clears it.")
+    model: Literal["default", "mscanner"] | None = Field(default=None, description="The model to rank by.")
+    from_date: str | None = Field(default=None, description="The first date, such as 2020 or 2020-06-30.")
+    to_date: str | None = Field(default=None, description="The last date, inclusive.")
+    highlight_for: str | list[str] | None = Field(
+        default=None, description="Words to mark in favour, separated by commas."
+    )
+    highlight_against: str | list[str] | None = Field(default=None, description="Words to mark as against.")
+    tags: str | list[str] | None = Field(default=None, description="Tags to offer, separated by commas.")
+    criteria: str | None = Field(default=None, description="The criteria, to stand beside each record.")
+    reasons: str | list[str] | None = Field(
+        default=None, description="Reasons for exclusion to offer, separated by commas."
+    )
+    stages: Annotated[Literal[1, 2] | None, _AS_NUMBER] = Field(
+        default=None,
+        description="With 2, what is relevant by title and abstract is judged again by full text.",
+    )
+    screeners: Annotated[Literal[1, 2] | None, _AS_NUMBER] = Field(
+        default=None, description="How many judgements each record needs. Two screeners start blind."
+    )
+    blind: Annotated[Blind | None, AS_CHOICE] = Field(
+        default=None, description="From which stage on a screener sees no other's work."
+    )
+    based_on: dict[str, Any] = Field(
+        default={}, description="The settings as you last saw them. Only what differs from these is changed."
+    )
+
+
+class MembersRequest(TopicRequest):
+    add: Phrases = Field(default=[], description="An account to let in.")
+    remove: Phrases = Field(default=[], description="An account to shut out. Its judgements stay.")
+    owner: str | None = Field(default=None, description="The member who chooses members and may unblind.")
+
+
+class UnpackOptions(Repeatable):
+    name: str = Field(default="", description="The topic's name here. The default is the one that it had.")
+
+
+class UnpackRequest(UnpackOptions):
+    data: bytes = Field(kw_only=False, repr=False, description="What `pack_topic` wrote.")
+    file_name: str = Field(default="the file", kw_only=False, description="For messages.")
+
+
+class BackupRequest(Request):
+    target: Path | None = Field(default=None, kw_only=False, description="A new file, or a folder.")

@@ -1,0 +1,1 @@
+"""Opening a topic, adding a change to its log, and undoing one."""

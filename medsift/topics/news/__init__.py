@@ -1,0 +1,1 @@
+"""What has arrived for a topic, and what has happened to its records."""

@@ -1,0 +1,1 @@
+"""What a topic comes to: progress, the flow diagram, exports and saved runs."""

@@ -1,0 +1,89 @@
+"""A topic's records in the field's formats, with who judged them, when and why."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from indexer.pmids import is_member
+from medsift.library import Library
+from medsift.references.entry import ExportEntry
+from medsift.references.export import Download, export_file
+from medsift.tasks import task
+from medsift.topics.log.access import reading_topic
+from medsift.topics.log.offering import offered
+from medsift.topics.log.records import read_records
+from medsift.topics.reports.requests import ExportTopicRequest
+from medsift.topics.screening.scope import united
+from medsift.topics.store import judgements, sources
+from medsift.topics.store.database import batches
+from medsift.topics.store.judgements import Judgement, Vote
+from medsift.topics.store.topic import Stage
+
+
+@offered("GET /{topic}/export")
+@task(ExportTopicRequest)
+def export_topic(library: Library, request: ExportTopicRequest) -> Download:
+    """Export a topic's records, screened or not, with their judgements, notes and tags."""
+    stage = request.stage or ("full_text" if request.label == "not_retrieved" else "abstract")
+    with reading_topic(library, request.topic, request.by) as view:
+        if request.label:
+            ids = judgements.labelled(view, stage, request.label)
+        else:
+            ids = united(judgements.every(view), sources.members(view))
+        if stage == "full_text":
+            ids = ids[is_member(ids, judgements.labelled(view, "abstract", "relevant"))]
+    entries = export_entries(library, view.id, ids, request.by, stage if request.label else request.stage)
+    return export_file(
+        library.snapshot(), entries, request.format, f"{view.topic.name} {request.label or ''}"
+    )
+
+
+def export_entries(
+    library: Library, topic: int, ids: Iterable[int], by: str, stage: Stage | None = None
+) -> Iterator[ExportEntry]:
+    """A short transaction for each batch, so that a slow download never holds up judging."""
+    with reading_topic(library, topic, by) as view:
+        named = defaultdict(list)
+        for added in sources.counted(view):
+            named[added.source.name].append(added)
+        held = {name: sources.papers(view, listed) for name, listed in named.items()}
+    for batch in batches(map(int, ids)):
+        with reading_topic(library, topic, by, at_length=True) as view:
+            judged, records = (
+                judgements.of_records(view, batch),
+                read_records(library.snapshot(), view, batch),
+            )
+        holds = {name: is_member(batch, papers) for name, papers in held.items()}
+        for place, each in enumerate(batch):
+            entry = _entry(
+                judged.get(each) or judgements.unjudged(each), stage, view.topic.settings.stages == 2
+            )
+            entry.pmid, entry.record = each, records[each]
+            entry.sources = [name for name, is_held in holds.items() if is_held[place]]
+            yield entry
+
+
+def _entry(judged: Judgement, stage: Stage | None, has_two_stages: bool) -> ExportEntry:
+    entry = ExportEntry(judged.id, note=judged.note, tags=judged.tags, title=judged.title)
+    first = judged.label and Vote(
+        stage="abstract",
+        label=judged.label,
+        reason=judged.reason,
+        judge=judged.judge,
+        judged_at=judged.judged_at,
+        agreed=False,
+    )
+    second = judged.full_text if has_two_stages and judged.label == "relevant" else None
+    if shown := {"abstract": first, "full_text": second, None: second or first}[stage]:
+        voters = [vote for vote in judged.votes if vote.stage == shown.stage]
+        deciders = [vote for vote in voters if vote.agreed] or voters or [shown]
+        entry.judgement, entry.reason, entry.stage = shown.label, shown.reason, shown.stage * has_two_stages
+        entry.judged_by = "; ".join(vote.judge for vote in deciders)
+        entry.judged_at = max(vote.judged_at for vote in deciders)
+    entry.votes = list(map(_described, judged.votes or ([first, second] if first and second else [])))
+    return entry
+
+
+def _described(vote: Vote) -> str:
+    why = f" ({vote.reason})" if vote.reason else ""
+    what = f"{'agreed ' * vote.agreed}{vote.label}{why}{' by full text' * (vote.stage == 'full_text')}"
+    return f"{vote.judge}: {what}, {vote.judged_at}"

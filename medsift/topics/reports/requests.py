@@ -1,0 +1,70 @@
+"""The options of the tasks that report on a topic, wherever they are asked for."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from medsift.tasks import Count, Limit
+from medsift.topics.log.requests import (
+    AS_CHOICE,
+    LIMIT_HELP,
+    OFFSET_HELP,
+    AnyStage,
+    TopicChange,
+    TopicRequest,
+)
+from medsift.topics.screening.requests import DEFAULT_RUN_RESULTS
+from medsift.topics.store.judgements import AnyLabel
+
+MAX_RUN_RESULTS = 100_000
+_RUN = "A run's number."
+
+
+class SampleRequest(TopicChange):
+    size: Count | None = Field(
+        default=None, kw_only=False, description="How many to draw. The default can show 95% recall."
+    )
+
+
+class FlowDiagramRequest(TopicRequest):
+    format: Annotated[Literal["svg", "png"], AS_CHOICE] = Field(
+        default="svg", kw_only=False, description="The picture's format."
+    )
+
+
+class SaveRunRequest(TopicChange):
+    name: str = Field(default="", kw_only=False, description="What to call the run.")
+    limit: int = Field(default=DEFAULT_RUN_RESULTS, ge=1, le=MAX_RUN_RESULTS, description="Results to keep.")
+
+
+class _OfRun(TopicRequest):
+    number: int = Field(kw_only=False, description=_RUN)
+
+
+class RunRequest(_OfRun):
+    limit: Limit = Field(default=None, description=LIMIT_HELP)
+    offset: Count = Field(default=0, description=OFFSET_HELP)
+
+
+class DownloadRunRequest(_OfRun):
+    format: str = Field(
+        default="zip", kw_only=False, description="`zip` for everything, or an export format for the results."
+    )
+
+
+class CompareRunsRequest(TopicRequest):
+    earlier: int = Field(kw_only=False, description=_RUN)
+    later: int | None = Field(
+        default=None, kw_only=False, description="The default is the ranking as it is now."
+    )
+    limit: Limit = Field(default=50, description="How many records of each kind to list, or `all`.")
+
+
+class ExportTopicRequest(TopicRequest):
+    format: str = Field(default="csv", kw_only=False, description="pmid, csv, ris, pubmed, bibtex or jsonl.")
+    label: Annotated[AnyLabel | None, AS_CHOICE] = Field(
+        default=None, description="Only the records judged so."
+    )
+    stage: AnyStage | None = Field(
+        default=None, description="Give this stage's judgements. The default is each record's latest stage."
+    )

@@ -1,0 +1,1 @@
+"""Judging records: the queues, votes, conflicts and fields."""

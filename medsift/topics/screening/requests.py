@@ -1,0 +1,113 @@
+"""The options of the tasks of screening, wherever they are asked for."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from medsift.tasks import Count, Limit
+from medsift.topics.log.requests import (
+    AS_CHOICE,
+    AS_PHRASES,
+    LIMIT_HELP,
+    OFFSET_HELP,
+    STAGE_HELP,
+    TOPIC_HELP,
+    AnyStage,
+    Ids,
+    Phrases,
+    TopicChange,
+    TopicRequest,
+    as_choice,
+)
+from medsift.topics.store.catalogue import TRAY, TopicKey
+from medsift.topics.store.judgements import AnyLabel
+from medsift.topics.store.user_text import phrases
+
+DEFAULT_LISTED = 25
+DEFAULT_RUN_RESULTS = 1_000
+Queue = Literal["ranking", "new", "search", "sample"]
+
+
+def _label_or_none(value: object) -> object:
+    return None if as_choice(value) in ("", "none") else as_choice(value)
+
+
+class _Remarks(TopicChange):
+    note: str | None = Field(default=None, description="Replaces the record's note.")
+    note_was: str | None = Field(
+        default=None, description="The note as you last saw it. If it has changed since, both texts are kept."
+    )
+    tags: Annotated[list[str] | None, AS_PHRASES] = Field(
+        default=None, description="Replaces the record's tags."
+    )
+    add_tags: Phrases = Field(default=[], description="A tag to put on.")
+    remove_tags: Phrases = Field(default=[], description="A tag to take off.")
+
+    def cleaned_tags(self) -> tuple[list[str] | None, list[str], list[str]]:
+        whole = None if self.tags is None else phrases(self.tags, "tags")
+        return whole, phrases(self.add_tags, "tags"), phrases(self.remove_tags, "tags")
+
+
+class JudgeRequest(_Remarks):
+    pmids: Ids = Field(kw_only=False, description="PMIDs, or the `id` of records that have none.")
+    label: Annotated[AnyLabel | None, BeforeValidator(_label_or_none)] = Field(
+        kw_only=False, description="The judgement, or `none` to take it back."
+    )
+    stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
+    reason: str | None = Field(default=None, description="Why an irrelevant record is excluded.")
+    agreed: bool = Field(default=False, description="Settle a conflict: this is the screeners' decision.")
+    imported: bool = Field(default=False, description="The records come from a list, and were not read here.")
+
+    @classmethod
+    def _is_blank(cls, name: str, value: object) -> bool:
+        """An empty label takes the judgement back, where a missing one is a mistake."""
+        return name != "label" and super()._is_blank(name, value)
+
+
+class AnnotateRequest(_Remarks):
+    pmid: Count = Field(kw_only=False, description="A PMID, or the `id` of a record that has none.")
+
+
+class JudgedRequest(TopicRequest):
+    topic: TopicKey = Field(default=TRAY, kw_only=False, description=TOPIC_HELP)
+
+
+class ListJudgementsRequest(JudgedRequest):
+    label: Annotated[AnyLabel | None, AS_CHOICE] = Field(
+        default=None, description="Only the records judged so."
+    )
+    stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
+    tag: str = Field(default="", description="Only the records with this tag.")
+    text: str = Field(default="", description="Only the records with this in their title or note.")
+    limit: Limit = Field(default=None, description=LIMIT_HELP)
+    offset: Count = Field(default=0, description=OFFSET_HELP)
+
+
+class ConflictsRequest(TopicRequest):
+    stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
+    limit: Limit = Field(default=None, description=LIMIT_HELP)
+    offset: Count = Field(default=0, description=OFFSET_HELP)
+
+
+class AddTextsRequest(TopicChange):
+    texts: Phrases = Field(kw_only=False, description="Texts to rank by, such as a question or an abstract.")
+
+
+class RemoveTextsRequest(TopicChange):
+    ids: Ids = Field(kw_only=False, description="The `id` of each text.")
+
+
+class QueueRequest(TopicRequest):
+    source: Queue = Field(default="ranking", kw_only=False, description="Which unjudged records to list.")
+    query: str = Field(
+        default="", validation_alias="q", description="The query of a search, or one to narrow what is new."
+    )
+    in_sources: bool = Field(default=False, description="Search only what is waiting to be screened.")
+    stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
+    limit: Limit = Field(default=DEFAULT_LISTED, description=LIMIT_HELP)
+    skip: Ids = Field(default=[], description="Records to leave out, such as those already on screen.")
+
+
+class ExportQueueRequest(QueueRequest):
+    format: str = Field(default="csv", description="pmid, csv, ris, pubmed, bibtex or jsonl.")
+    limit: Limit = Field(default=DEFAULT_RUN_RESULTS, description=LIMIT_HELP)

@@ -1,0 +1,1 @@
+"""Bringing records into a topic, and finding their duplicates."""
