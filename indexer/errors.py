@@ -31,3 +31,7 @@ class RebuildNeededError(UserError):
 
 class OverloadedError(UserError):
     """Too many long requests are waiting already."""
+
+
+class UnconfirmedError(UserError):
+    """Nothing was done. The message says what would be lost, and the same request with `confirm` goes on."""

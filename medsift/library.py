@@ -32,6 +32,7 @@ class Library:
         self.folder = DataFolder(self.path)
         # The signed-in account that is asking. None is whoever can read the folder itself, and sees it all.
         self.account: str | None = None
+        self.is_shared = False  # others may be asking too, so the login is not the asker's name
         self._reader = SnapshotReader(self.folder)
         self._held: list[Snapshot] | None = None
         self._shared: dict[object, Any] = {}
@@ -45,8 +46,8 @@ class Library:
         """A view that always takes the newest snapshot, for work that writes records."""
         return self._view(_held=None)
 
-    def for_account(self, account: str | None) -> "Library":
-        return self._view(account=account)
+    def for_account(self, account: str | None, *, is_shared: bool = False) -> "Library":
+        return self._view(account=account, is_shared=is_shared)
 
     def shared(self, make: Callable[[], T]) -> T:
         """The one `make()` that all views of this library share."""

@@ -5,11 +5,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from indexer.errors import BusyError, NotFoundError, OverloadedError, UserError
+from indexer.errors import BusyError, NotFoundError, OverloadedError, UnconfirmedError, UserError
 from medsift.accounts import ForbiddenError
 from web.templating import render
 
-_STATUSES = {ForbiddenError: 403, NotFoundError: 404, BusyError: 409, OverloadedError: 503}
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    BusyError: 409,
+    UnconfirmedError: 428,
+    OverloadedError: 503,
+}
 
 
 def error_response(request: Request, status: int, message: str, **details: object) -> Response:

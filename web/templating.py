@@ -17,6 +17,7 @@ from indexer.records.record import is_local
 from medsift.accounts import is_administrator
 from medsift.data.status import Status, status
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.references.pubmed_links import record_url
 from medsift.templating import template_environment
 from web.marks import marked, with_code
@@ -32,7 +33,9 @@ def render(request: Request, template: str, /, *, status_code: int = 200, **cont
 def request_library(request: Request) -> Library:
     """The library as this request sees it: one snapshot, and the account that the gate let in."""
     if not hasattr(request.state, "library"):
-        request.state.library = request.app.state.library.for_account(request.state.account).for_request()
+        server = request.app.state
+        asking = server.library.for_account(request.state.account, is_shared=server.credentials.are_needed)
+        request.state.library = asking.for_request()
     return request.state.library
 
 
@@ -76,10 +79,6 @@ def short_number(count: int) -> str:
     if count < 10_000:
         return number(count)
     return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"
-
-
-def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def percent(share: float, digits: int = 0) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.errors import UserError
+from indexer.errors import UnconfirmedError, UserError
 from indexer.progress import supervisor
 from medsift.cli.common import Data, say, with_progress_bar
 
@@ -78,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
         app = build_app(next(iter(words[2:] if words[:1] == ["--data"] else words), ""))
         app(words, prog_name="medsift", windows_expand_args=False)  # `child*` is no file
     except UserError as error:
-        say(f"medsift: {error}")
+        say(f"medsift: {error}" + " To go on, add --confirm." * isinstance(error, UnconfirmedError))
         sys.exit(1)
     except OSError as error:
         say(

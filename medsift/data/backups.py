@@ -18,11 +18,12 @@ from medsift.library import Library
 from medsift.references.export import Download
 from medsift.tasks import task
 from medsift.topics.keeping.requests import BackupRequest
-from medsift.topics.log.access import catalogue_of
+from medsift.topics.log.access import catalogue_of, judge_name
 from medsift.topics.store.backup_file import changes_in, write_backup
 from medsift.topics.store.catalogue import Catalogue
 from medsift.topics.store.database import now
 from medsift.topics.store.topics_file import TopicsFile
+from medsift.topics.store.view import View
 
 _ID_FILE = "folder.id"
 _TIME = "%Y-%m-%dT%H%M%S"
@@ -65,8 +66,10 @@ def download_backup(library: Library) -> Download:
     with TopicsFile(library.path).reading() as db:
         own = catalogue_of(library, db)
         every, visible, has_trays = Catalogue(db).named(), own.named(), own.others_have_trays()
+        views = [View(own, topic, judge_name(library)) for topic in every]
+        is_blind = any(view.topic.settings.shuts("full_text") or view.hides_work() for view in views)
     way_round = "Run `medsift topic backup` on the server."
-    if any(topic.settings.blind != "none" for topic in every):
+    if is_blind:
         raise ForbiddenError(f"A backup would show the votes in a blind topic. {way_round}")
     if len(visible) < len(every):
         raise ForbiddenError(f"A backup would show topics of which you are no member. {way_round}")

@@ -10,8 +10,8 @@ from medsift.accounts.database import accounts_problems, has_accounts, put_accou
 from medsift.data.backups import back_up, backup_name, folder_id, set_folder_id, stored_backups
 from medsift.data.requests import RestoreRequest
 from medsift.data.settings import backup_folder
-from medsift.data.update_plan import counted
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.tasks import task
 from medsift.topics.store.backup_file import put_back, read_backup, set_aside
 from medsift.topics.store.catalogue import Catalogue

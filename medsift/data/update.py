@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -27,7 +28,6 @@ from medsift.data.update_plan import (
     UpdatePlan,
     Wanted,
     chosen_mirror,
-    counted,
     describe_update,
     far_fewer,
     opened_archive,
@@ -35,8 +35,10 @@ from medsift.data.update_plan import (
     wanted_of,
 )
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.tasks import task
 from medsift.topics.screening.judging import topic_pmids
+from medsift.topics.sources.searches import rerun_living_reviews
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -95,6 +97,8 @@ def update(
             "--allow-gaps or the box on the Data page."
         )
     report.notices += [gap] if gap else []
+    with suppress(UserError):  # `check` and the topics' pages tell of a damaged topics file
+        report.notices += rerun_living_reviews(library)
     report.records, report.scope = library.snapshot().size, library.snapshot().scope
     if report.scope and not report.records:
         report.notices.append(f"No record matches the scope {report.scope}. Is it spelt rightly?")

@@ -21,6 +21,7 @@ from medsift.data.requests import UpdateRequest
 from medsift.data.scope import scope_with_text_words
 from medsift.data.settings import read_settings
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.tasks import task
 
 NO_MIRROR = "nlm"
@@ -149,10 +150,6 @@ def far_fewer(current: Snapshot, records: int) -> str:
     if 2 * records >= current.size:
         return ""
     return f"The new records number only {records:,}, and would replace {current.size:,}."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _named_mirror(mirror: str | Path | None) -> str:

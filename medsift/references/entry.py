@@ -22,6 +22,7 @@ class ExportEntry:
     reason: str = ""  # for its exclusion
     votes: Sequence[str] = ()
     sources: Sequence[str] = ()
+    study: str = ""  # of which it is a report
 
     @property
     def review(self) -> dict[str, str]:
@@ -33,4 +34,5 @@ class ExportEntry:
             "exclusion_reason": self.reason,
             "votes": "; ".join(self.votes),
             "sources": "; ".join(self.sources),
+            "study": self.study,
         }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
@@ -37,10 +37,12 @@ class Download:
     filename: str
     media_type: str
     chunks: Iterator[bytes]
+    remarks: list[str] = field(default_factory=list)  # in ASCII, about what the file holds or lacks
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"Content-Disposition": f'attachment; filename="{self.filename}"'}
+        notice = {"Medsift-Notice": " ".join(self.remarks)} if self.remarks else {}
+        return {"Content-Disposition": f'attachment; filename="{self.filename}"'} | notice
 
 
 @dataclass(kw_only=True)

@@ -44,6 +44,16 @@ def first_registration(texts: Iterable[str]) -> Registration | None:
     return Registration(list(_NUMBERS)[(found.lastindex or 1) - 1], found[0]) if found else None
 
 
+def trial_numbers(text: str) -> set[str]:
+    """In capitals. The Dutch register's shortest form is left out, since ethics approvals look the same."""
+    words = " ".join(
+        re.findall(r"\b[A-Za-z][\w/-]*[0-9][\w/-]*", re.sub(r"\b(NCT|ISRCTN) (?=\d)", r"\1", text))
+    )
+    return {
+        number for found in _NUMBER.finditer(words) if not re.fullmatch(r"NL\d+", number := found[0].upper())
+    }
+
+
 def is_register(name: str) -> bool:
     return bool(_REGISTER.search(name) or _NUMBER.search(name[:300]))
 

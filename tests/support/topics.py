@@ -4,11 +4,13 @@ import shutil
 from hashlib import sha256
 
 import pytest
+from lxml import etree
 
 from medsift.library import Library
 from medsift.references.resolve import resolve
 from medsift.topics.keeping.managing import create_topic
 from medsift.topics.reading import next_records
+from medsift.topics.reports.flow_diagram import flow_diagram
 from medsift.topics.screening.judging import judge, list_judgements
 from medsift.topics.sources.importing import import_references
 from tests.support.records import article, library_of
@@ -82,3 +84,8 @@ def queue(library, topic=1, source="ranking", **options):
 
 def content(download):
     return b"".join(download.chunks)
+
+
+def diagram_text(library, topic, **options):
+    texts = etree.XML(content(flow_diagram(library, topic, **options))).findall("{*}text")
+    return " ".join(each.text for each in texts).replace("\xa0", " ")

@@ -3,7 +3,7 @@
 import base64
 import binascii
 import re
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -22,6 +22,7 @@ MAX_BODY_BYTES = 8 * MEGABYTE
 MAX_UPLOAD_BYTES = 101 * MEGABYTE  # a file of 100 MB and the form around it
 UPLOAD_TYPES = ("multipart/form-data", "application/octet-stream")
 READING_METHODS = ("GET", "HEAD")
+ACCOUNT_HEADER = "medsift-account"  # in which a page says whose it is, since all tabs share one session
 SIGN_IN_PATH = "/sign-in"
 INVITATION_PATH = "/invitation"
 TOO_MANY_GUESSES = "Too many wrong passwords. Wait a minute and try again."
@@ -84,6 +85,11 @@ class Gate:
             return error_response(request, 503, str(error))
         except TooManyGuessesError:
             return error_response(request, 429, TOO_MANY_GUESSES)
+        meant = request.headers.get(ACCOUNT_HEADER)
+        if meant is not None and not _is_public(request) and unquote(meant) != (request.state.account or ""):
+            return error_response(
+                request, 403, "Someone else has signed in since this page was opened. Reload it."
+            )
         request.state.admitted = not (_is_public(request) or _is_feed(request))  # may see the site's frame
         length, limit = request.headers.get("content-length", ""), _body_limit(request)
         if length.isdecimal() and int(length) > limit:

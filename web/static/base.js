@@ -72,10 +72,36 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+/** Tabs share one session, so the server must hear whose page this is. */
+const accountHeader = () => ({ "Medsift-Account": encodeURIComponent(document.body.dataset.account) });
+
+let confirmed = null;
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  Object.assign(detail.headers, accountHeader());
+  if (detail.elt === confirmed) detail.parameters.confirm = "true";
+  confirmed = null;
+});
+
+/** The server has done nothing, and says what would be lost. A yes sends the request again. */
+function askToGoOn({ xhr, requestConfig: { elt } }) {
+  const warning = new DOMParser().parseFromString(xhr.responseText, "text/html").body.textContent.trim();
+  setTimeout(() => {
+    if (!confirm(`${warning} Go on?`)) return;
+    confirmed = elt;
+    htmx.trigger(elt, elt.matches("form") ? "submit" : "click");
+  });
+}
+document.addEventListener("htmx:confirm", (event) => {
+  if (event.detail.elt !== confirmed) return;
+  event.preventDefault(); // its own question has been answered already
+  event.detail.issueRequest(true);
+});
+
 // The server aims its own error messages at the toasts; any other failure gets a general one.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (!detail.isError) return;
-  if (detail.xhr.getResponseHeader("HX-Retarget")) Object.assign(detail, { shouldSwap: true, selectOverride: ".toast" });
+  if (detail.xhr.status === 428) askToGoOn(detail);
+  else if (detail.xhr.getResponseHeader("HX-Retarget")) Object.assign(detail, { shouldSwap: true, selectOverride: ".toast" });
   else toast(`The server answered with error ${detail.xhr.status}.`, "error");
 });
 

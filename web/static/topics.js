@@ -41,6 +41,9 @@ function moveTo(record, scroll = true) {
   if (reading) {
     showPressed(desk.querySelector(".verdicts"), record && labelOf(record));
     scrollTo(0, 0);
+    // Where the records stay in the list, a reload comes back to this one.
+    if (record && list.dataset.address) history.replaceState(null, "", `?${list.dataset.address}=${record.dataset.pmid}`);
+    if (!record) desk.querySelector("[data-onward]")?.focus();
   } else if (record && scroll) {
     record.querySelector("summary, a")?.focus({ preventScroll: true });
     record.scrollIntoView({ block: "nearest" });
@@ -98,6 +101,9 @@ function showStored(record, stored) {
     if (input.value === known[name] && value !== known[name]) input.value = known[name] = value;
     if (value) notesOf(record).hidden = false;
   }
+  for (const input of record.querySelectorAll("[data-field]")) {
+    if (input.value === input.dataset.known) input.value = input.dataset.known = stored.fields[input.dataset.field] ?? "";
+  }
   showTags(record);
 }
 
@@ -113,11 +119,11 @@ function showStatus(text) {
 
 // Saving
 
-async function post(address, body, options) {
-  const reply = await fetch(address, { method: "POST", body, ...options }).catch(() => {
+async function post(address, body, { headers, signal }) {
+  const reply = await fetch(address, { method: "POST", body, signal, headers: { ...headers, ...accountHeader() } }).catch(() => {
     throw new Error("Cannot reach medsift. Is it still running?");
   });
-  if (reply.ok) return reply;
+  if (reply.ok || reply.status === 428) return reply;
   if (reply.status === 401) throw new Error("You are signed out. Sign in from another tab, then try again.");
   const problem = await reply.json().catch(() => ({}));
   throw new Error(problem.error ?? `The server answered with error ${reply.status}.`);
@@ -129,6 +135,11 @@ async function save(action, values) {
     signal: AbortSignal.timeout(SAVE_TIMEOUT_MILLISECONDS),
   });
   const answer = await reply.json();
+  if (reply.status === 428) {
+    if (confirm(`${answer.error} Go on?`)) return save(action, { ...values, confirm: true });
+    ACTIONS.discard();
+    return new Promise(() => {}); // the page is going
+  }
   showCounts(answer.counts);
   return answer;
 }
@@ -179,6 +190,7 @@ function change(record, action, values, onSaved) {
 /** Even what the screen already shows is sent, since another tab may have changed it. */
 function judge(record, label, reason) {
   if (failed) return;
+  if (stage === "full_text" && label === "irrelevant" && !reason && isSettling(record)) return askWhy(record, "Choose the reason.");
   const values = { pmids: [Number(record.dataset.pmid)], label, stage, reason, agreed: isSettling(record) };
   change(record, "judgements", values, ({ overruled: [before] }, step) => {
     const earlier = stage === "full_text" ? before?.full_text : before;
@@ -196,15 +208,27 @@ function annotate(record, name) {
   if (name === "tags") {
     const [before, after] = [splitTags(known.tags), splitTags(value)];
     const [added, removed] = [lacking(after, before), lacking(before, after)];
-    if (added.length || removed.length) change(record, "notes", { pmid, add_tags: added, remove_tags: removed });
+    if (added.length || removed.length) change(record, "notes", { pmid, stage, add_tags: added, remove_tags: removed });
   } else {
-    change(record, "notes", { pmid, note: value, note_was: known.note }, ({ current: [now] }) => {
+    change(record, "notes", { pmid, stage, note: value, note_was: known.note }, ({ current: [now] }) => {
       if (now.note.length > value.length) toast("The note had been changed elsewhere. Both texts are kept.");
     });
   }
   known[name] = value;
   record.classList.add("visited");
   showTags(record);
+}
+
+function fill(record, input) {
+  const { field: name, known } = input.dataset;
+  if (failed || input.value === known) return;
+  const { value } = input;
+  const values = { pmid: Number(record.dataset.pmid), stage, values: { [name]: value }, based_on: { [name]: known } };
+  change(record, "values", values, ({ current: [now] }) => {
+    if (input.matches("textarea") && now.fields[name]?.length > value.length) toast(`${name} had been changed elsewhere. Both texts are kept.`);
+  });
+  input.dataset.known = value;
+  record.classList.add("visited");
 }
 
 function toggleTag(record, tag) {
@@ -299,9 +323,22 @@ function openNote(record) {
   field(record, "note").focus();
 }
 
-/** Leaving a note or the tags is what saves them. */
+function openFields(record) {
+  const first = record?.querySelector("[data-field]");
+  if (first) notesOf(record).hidden = false;
+  first?.focus();
+}
+
+function toNextField(input) {
+  const inputs = [...input.closest(".annotations").querySelectorAll("[data-field]")];
+  if (!input.reportValidity()) return;
+  input.blur();
+  inputs[inputs.indexOf(input) + 1]?.focus();
+}
+
+/** Leaving a note, the tags or a field is what saves it. */
 function finishNote() {
-  if (document.activeElement.matches(".annotations [name], [name=reason]")) document.activeElement.blur();
+  if (document.activeElement.matches(".annotations [name], [name=reason], [data-field]")) document.activeElement.blur();
 }
 
 const ACTIONS = {
@@ -309,6 +346,7 @@ const ACTIONS = {
   back: goBack,
   undo,
   note: (record) => record && openNote(record),
+  fields: openFields,
   open: (record) => record?.querySelector("summary")?.click(),
   fullText: (record) => record?.querySelector("[data-full-text]")?.click(),
   more() {
@@ -324,17 +362,21 @@ const ACTIONS = {
     location.reload();
   },
 };
-const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", o: "open", f: "fullText" };
+const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", e: "fields", o: "open", f: "fullText" };
 if (reading) Object.assign(ACTION_KEYS, { arrowright: "next", arrowleft: "back" });
 
 function judgeAndAdvance(label, reason) {
   if (!cursor || failed || !(reading ? desk : cursor).querySelector(`[data-judge=${label}]`)) return;
   judge(cursor, label, reason);
   if (stage !== "full_text" || label !== "irrelevant" || reason) return advance();
-  // The flow diagram wants a reason for every full text that is excluded.
-  const reasons = cursor.querySelector(".reasons");
+  if (!isSettling(cursor)) askWhy(cursor, "Excluded. Now choose the reason.");
+}
+
+/** The flow diagram wants a reason for every full text that is excluded. */
+function askWhy(record, prompt) {
+  const reasons = record.querySelector(".reasons");
   reasons.scrollIntoView({ block: "nearest" });
-  if (reasons.querySelector("[data-reason]")) toast("Excluded. Now choose the reason.");
+  if (reasons.querySelector("[data-reason]")) toast(prompt);
   else reasons.querySelector("input").focus();
 }
 
@@ -343,6 +385,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[name=reason]")) {
     event.target.blur();
     if (reading && event.target.value.trim()) advance();
+  }
+  if (event.key === "Enter" && !event.shiftKey && event.target.matches("[data-field]")) {
+    event.preventDefault();
+    toNextField(event.target);
   }
   if (isTyping(event) || !desk.isConnected) return;
   const key = event.key.toLowerCase();
@@ -379,7 +425,10 @@ desk.addEventListener("click", ({ target, detail: clicks }) => {
 });
 
 desk.addEventListener("change", ({ target }) => {
-  if (target.closest(".annotations") && target.reportValidity()) annotate(target.closest("[data-pmid]"), target.name);
+  if (target.closest(".annotations") && target.reportValidity()) {
+    if (target.dataset.field) fill(target.closest("[data-pmid]"), target);
+    else annotate(target.closest("[data-pmid]"), target.name);
+  }
   if (target.name !== "reason" || !target.value.trim()) return;
   judge(target.closest("[data-pmid]"), "irrelevant", target.value.trim());
 });

@@ -13,17 +13,16 @@ from indexer.query.edit import keyword_clause
 from medsift.accounts import GUEST
 from medsift.tasks import Task
 from medsift.topics.keeping.managing import get_topic
-from medsift.topics.log.access import is_in_charge, judge_name
+from medsift.topics.log.access import is_in_charge, judge_name, may_change, may_settle
 from medsift.topics.log.overview import TopicView
 from medsift.topics.screening.details import details_of
 from medsift.topics.screening.highlights import OwnWords
 from medsift.topics.screening.judging import judgements_of, tags_on_offer
-from medsift.topics.store.topic import Stage
 from medsift.topics.store.user_text import MAX_NAME_LENGTH
 from web.common import CurrentLibrary
 from web.marks import marked
 from web.templating import render
-from web.topics.navigation import runs_as_review, tabs_of
+from web.topics.navigation import tabs_of
 
 JUDGE_COOKIE = "medsift_judge"
 PAGE_SIZE = 50
@@ -31,7 +30,10 @@ Answer = TypeVar("Answer")
 
 
 async def _judge(library: CurrentLibrary, given: Annotated[str, Cookie(alias=JUDGE_COOKIE)] = "") -> str:
-    return judge_name(library, unquote(given)[:MAX_NAME_LENGTH])
+    """Empty for someone who has not signed on a shared server."""
+    signature = unquote(given)[:MAX_NAME_LENGTH]
+    is_unsigned = library.is_shared and library.account in (None, GUEST) and not signature
+    return "" if is_unsigned else judge_name(library, signature)
 
 
 Judge = Annotated[str, Depends(_judge)]
@@ -48,14 +50,11 @@ class _TopicPage:
         self.topic: TopicView = get_topic(library, topic, by=judge)
         self.id = self.topic.id
         self.home = f"/topics/{self.id}"
+        self.is_locked = self.topic.archived or not may_change(library, self.topic)
 
     def run(self, task: Task[Any, Any, Answer], **options: Any) -> Answer:
         """A task on this topic, under this judge's name."""
         return task(self.library, topic=self.id, by=self.judge, **options)
-
-    def hides(self, stage: Stage) -> bool:
-        """Only to choose what to offer. The store is what keeps votes hidden."""
-        return self.topic.settings.blind in ("abstract", stage)
 
     def settings_as_shown(self) -> str:
         return orjson.dumps(vars(self.topic.settings) | {"name": self.topic.name}).decode()
@@ -64,10 +63,12 @@ class _TopicPage:
         topic = context.get("topic", self.topic)
         shared: dict[str, Any] = {
             "topic": topic,
-            "tabs": tabs_of(topic),
-            "is_review": runs_as_review(topic),
+            "tabs": tabs_of(topic, self.is_locked),
+            "locked": self.is_locked,
+            "may_settle": topic.settings.screeners == 1 or may_settle(self.library, topic),
+            "is_review": topic.runs_as_review,
             "in_charge": is_in_charge(self.library, topic),
-            "hides": self.hides,
+            "shut": topic.settings.shuts,
             "stage": "abstract",
             "home": self.home,
             "api": f"/api{self.home}",

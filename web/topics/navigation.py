@@ -17,42 +17,55 @@ class Tab(NamedTuple):
     links: list[TabLink]
 
 
-def runs_as_review(topic: TopicView) -> bool:
-    return topic.is_review or topic.settings.stages == 2 or topic.settings.screeners == 2
-
-
-def tabs_of(topic: TopicView) -> list[Tab]:
-    is_review, is_open = runs_as_review(topic), not topic.archived
-    is_double, has_full_texts = topic.settings.screeners == 2, topic.settings.stages == 2
+def tabs_of(topic: TopicView, is_locked: bool) -> list[Tab]:
+    """A reader's topic and an archived one have only the tabs that report."""
+    is_review, has_full_texts = topic.runs_as_review, topic.settings.stages == 2
     new = TabLink("new", "New", "/new", "new")
     sources = [
         TabLink("import", "Sources" if is_review else "References", "/import"),
         TabLink("duplicates", "Duplicates", "/duplicates", "duplicates"),
         TabLink("texts", "Texts", "/texts"),
     ]
+    conflicts = {
+        stage: [TabLink(f"{stage}-conflicts", "Conflicts", path, f"{stage}-conflicts")]
+        * bool(topic.settings.screeners == 2 or topic.clashes)
+        for stage, path in (("abstract", "/conflicts"), ("full_text", "/conflicts?stage=full_text"))
+    }
+    table = [TabLink("table", "Fields", "/table")]
     judged = [
         TabLink("judged", "Records", "/judged"),
+        *table * bool(topic.fields_in_use and not is_review),
         TabLink("history", "History", "/history"),
         TabLink("upkeep", "Upkeep", "/upkeep", "upkeep"),
     ]
+    team = [TabLink("team", "Team", "/team")] * bool(topic.settings.screeners == 2 or topic.members[1:])
     progress = [
+        *team * is_review,
         TabLink("progress", "When to stop", "/progress"),
         TabLink("flow", "Flow diagram", "/flow"),
         TabLink("runs", "Saved runs", "/runs"),
+        *team * (not is_review),
     ]
+    kept = [Tab("Included", [TabLink("studies", "Studies", "/studies"), *table])] * is_review
+    kept += [Tab("Judged", judged), Tab("Progress", progress)]
     if is_review:
-        abstracts = [TabLink("ranking", "To screen", "")]
-        abstracts += [
-            TabLink("abstract-conflicts", "Conflicts", "/conflicts", "abstract-conflicts")
-        ] * is_double
-        full_texts = [TabLink("full_text", "To assess", "/full-text")]
-        full_texts += [
-            TabLink("full_text-conflicts", "Conflicts", "/conflicts?stage=full_text", "full_text-conflicts")
-        ] * is_double
-        working = [Tab("Sources", sources), Tab("Screen", [*abstracts, new._replace(name="New in PubMed")])]
-        working += [Tab("Full text", full_texts)] * has_full_texts
+        screen = [
+            TabLink("ranking", "To screen", ""),
+            *conflicts["abstract"],
+            new._replace(name="New in PubMed"),
+        ]
+        full_texts = [TabLink("full_text", "To assess", "/full-text"), *conflicts["full_text"]]
+        working = [
+            Tab("Sources", sources),
+            Tab("Screen", screen),
+            *[Tab("Full text", full_texts)] * has_full_texts,
+        ]
     else:
-        working = [Tab("Judge", [TabLink("ranking", "Judge", "")]), Tab("New", [new]), Tab("Import", sources)]
-    settings = [TabLink("settings", "General", "/settings"), TabLink("plan", "Review and members", "/review")]
-    kept = [Tab("Judged", judged), Tab("Progress", progress)]
-    return [*working, *kept, Tab("Settings", settings)] if is_open else kept
+        judging = [TabLink("ranking", "Judge", ""), *conflicts["abstract"]]
+        working = [Tab("Judge", judging), Tab("New", [new]), Tab("Import", sources)]
+    settings = [
+        TabLink("settings", "General", "/settings"),
+        TabLink("plan", "Review and members", "/review"),
+        TabLink("fields", "Fields", "/fields"),
+    ]
+    return kept if is_locked else [*working, *kept, Tab("Settings", settings)]

@@ -1,7 +1,7 @@
 """The list of topics, and the pages that keep one: settings, import, history and upkeep."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import orjson
@@ -18,7 +18,6 @@ from medsift.topics.news.line import new_pmids, prepare_line
 from medsift.topics.screening import conflicts
 from medsift.topics.sources import duplicates
 from medsift.topics.store.catalogue import TRAY
-from medsift.topics.store.topic import Stage
 from web.common import CurrentLibrary, redirect
 from web.templating import render, url
 from web.topics.common import (
@@ -33,7 +32,6 @@ from web.topics.common import (
     page_count,
     pmids_in,
 )
-from web.topics.navigation import runs_as_review
 
 router = APIRouter()
 
@@ -55,7 +53,6 @@ def topics_page(request: Request, library: CurrentLibrary, judge: Judge, left: i
         tray=managing.get_topic(library, TRAY),
         left=left,
         may_back_up=is_administrator(library),
-        runs_as_review=runs_as_review,
         request_id=new_request_id(),
     )
 
@@ -116,12 +113,11 @@ def alert_counts(
     """Counts that take a moment, so a page asks for its badges after it has loaded."""
     notices, plan = page.run(upkeep.check_upkeep).open, page.topic.settings
     counts = {"new": len(new_pmids(page.library, page.id, page.judge)), "upkeep": len(notices)}
-    if counts["new"] and not (links or runs_as_review(page.topic)):
+    if counts["new"] and not (links or page.topic.runs_as_review):
         later.add_task(prepare_line, page.library, page.id, page.judge)
     counts["duplicates"] = page.run(duplicates.list_duplicates, limit=0).uncertain_count
-    for stage in get_args(Stage)[: plan.stages]:
-        if plan.screeners == 2 and not page.hides(stage):
-            counts[f"{stage}-conflicts"] = page.run(conflicts.list_conflicts, stage=stage, limit=0).count
+    for stage, count in conflicts.conflict_counts(page.library, page.id, page.judge).items():
+        counts[f"{stage}-conflicts"] = count * (stage == "abstract" or plan.stages == 2)
     return page.render("alerts", counts=counts, badges=badge, links=links, notices=notices)
 
 
@@ -138,11 +134,15 @@ def change_settings(page: TopicPage, fields: Annotated[dict[str, Any], Depends(_
     except orjson.JSONDecodeError:
         raise UserError("The form is damaged. Reload the page.") from None
     options: dict[str, Any] = fields | {"based_on": based_on, "topic": page.id, "by": page.judge}
+    if "reasons" in fields:  # one on each line, though there is only one and it has a comma
+        options["reasons"] = [fields["reasons"]]
     try:
         topic = settings.change_settings(page.library, **options)
     except QueryError as error:
         return page.render("query_error", error=error)
-    needs_sources = "stages" in fields and not (topic.is_review or topic.settings.query)
+    needs_sources = "living" in fields or (
+        "stages" in fields and not (topic.is_review or topic.settings.query)
+    )
     return redirect(page.request, page.home + "/import" * needs_sources)
 
 
@@ -175,10 +175,14 @@ def history_page(topic_page: TopicPage, pmid: int | None = None, page: PageNumbe
 
 @router.post("/topics/{topic}/undo")
 def undo(
-    page: TopicPage, change: Annotated[int, Form()], redo: FormFlag = False, row: FormFlag = False
+    page: TopicPage,
+    change: Annotated[int, Form()],
+    redo: FormFlag = False,
+    row: FormFlag = False,
+    confirm: FormFlag = False,
 ) -> Response:
     """`row` asks for the change's row of the history, in place of the whole page."""
-    undone = page.run(undoing.undo, change=change, redo=redo)
+    undone = page.run(undoing.undo, change=change, redo=redo, confirm=confirm)
     if row:
         return page.render("undone", undone=undone, topic=page.run(managing.get_topic))
     return redirect(page.request, f"{page.home}/history")

@@ -22,7 +22,6 @@ from medsift.topics.store.topic import Stage
 from web.common import redirect
 from web.templating import feed_url
 from web.topics.common import PAGE_SIZE, FormText, PageNumber, TopicPage, announced, page_count, pmids_in
-from web.topics.navigation import runs_as_review
 
 router = APIRouter(prefix="/topics/{topic}")
 
@@ -40,9 +39,11 @@ def ranking_page(page: TopicPage, view: Layout = "list") -> Response:
 def full_text_page(page: TopicPage, view: Layout = "read") -> Response:
     if page.topic.settings.stages == 1:
         return redirect(page.request, f"{page.home}/review")
-    if page.hides("abstract"):
-        left = page.run(reading.next_records, limit=0).count
-        return page.render("blind", tab="full_text", left=left)
+    if (
+        page.topic.settings.shuts("abstract")
+        and not page.run(reading.next_records, stage="full_text", limit=0).count
+    ):
+        return page.render("blind", tab="full_text", left=page.run(reading.next_records, limit=0).count)
     return _desk(page, "ranking", view, stage="full_text")
 
 
@@ -150,10 +151,10 @@ def _desk(
     stage: Stage = "abstract",
     filters: Sequence[str] = (),
 ) -> Response:
-    if page.topic.archived:
+    if page.is_locked:
         return redirect(page.request, f"{page.home}/judged")
     context: dict[str, Any] = {"source": source, "view": view, "q": q, "stage": stage, "filters": filters}
-    if not (page.library.snapshot().size or runs_as_review(page.topic) or page.topic.counts.total):
+    if not (page.library.snapshot().size or page.topic.runs_as_review or page.topic.counts.total):
         return page.render("desk", listed=None, **context)
     try:
         listed = _listed(page, source, q, stage)

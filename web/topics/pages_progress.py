@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
 
+from medsift.topics.reading import next_records
 from medsift.topics.reports import progress, saved_runs
 from medsift.topics.screening.requests import DEFAULT_RUN_RESULTS
 from web.common import redirect
@@ -16,17 +17,23 @@ FormNumber = Annotated[int, Form()]
 
 @router.get("/progress")
 def progress_page(page: TopicPage) -> Response:
-    return page.render("progress", progress=page.run(progress.topic_progress))
+    left = page.run(next_records, source="sample", limit=0).count
+    return page.render("progress", progress=page.run(progress.topic_progress), sample_left=left)
 
 
 @router.get("/flow")
-def flow_page(page: TopicPage) -> Response:
-    return page.render("flow", prisma=page.run(progress.topic_progress).prisma)
+def flow_page(page: TopicPage, round: Annotated[str, Query(pattern="^(all|[0-9]{1,6})?$")] = "") -> Response:
+    answer = page.run(progress.topic_progress)
+    is_known = answer.rounds and round in ("all", *map(str, range(1, len(answer.rounds) + 1)))
+    chosen = round if is_known else str(len(answer.rounds) or 1)
+    return page.render("flow", prisma=answer.prisma, rounds=len(answer.rounds), round=chosen)
 
 
 @router.post("/sample")
-def draw_sample(page: TopicPage, size: FormNumber, request_id: FormText = "") -> Response:
-    page.run(progress.draw_sample, size=size, request_id=request_id)
+def draw_sample(
+    page: TopicPage, size: FormNumber, based_on: FormText = "", request_id: FormText = ""
+) -> Response:
+    page.run(progress.draw_sample, size=size, based_on=based_on, request_id=request_id)
     return redirect(page.request, f"{page.home}/sample")
 
 

@@ -9,11 +9,10 @@ from medsift.topics.keeping import managing
 from medsift.topics.log import undoing
 from medsift.topics.screening import texts
 from medsift.topics.screening.details import details_of
-from medsift.topics.sources import duplicates, importing, searches
+from medsift.topics.sources import duplicates, importing, rounds, searches
 from web.common import redirect, streamed
 from web.examples import resolve_input
 from web.topics.common import FormFlag, FormText, PageNumber, TopicPage, announced, pmids_in
-from web.topics.navigation import runs_as_review
 
 router = APIRouter(prefix="/topics/{topic}")
 
@@ -22,7 +21,7 @@ GROUPS_SHOWN = 20
 
 @router.get("/import")
 def import_page(page: TopicPage) -> Response:
-    return page.render("import", sources=page.run(searches.list_sources).sources)
+    return page.render("import", sources=page.run(rounds.list_sources))
 
 
 @router.post("/import")
@@ -33,6 +32,7 @@ def import_references(
     label: FormText = "",
     label_column: FormText = "",
     source: FormText = "",
+    kind: Annotated[Literal["", "database", "register"], Form()] = "",
     overwrite: FormFlag = False,
     step: FormText = "preview",
     request_id: FormText = "",
@@ -42,19 +42,22 @@ def import_references(
     if step == "account":
         return streamed(importing.import_account(resolution))
     if label in ("", "file"):
-        label = "" if resolution.label_column else "unscreened" if runs_as_review(page.topic) else "relevant"
+        label = "" if resolution.label_column else "unscreened" if page.topic.runs_as_review else "relevant"
     report = page.run(
         importing.import_references,
         resolution=resolution,
         label=label,
-        source=source if label == "unscreened" else "",
+        source=source if label in ("unscreened", "") else "",
+        is_register={"database": False, "register": True}.get(kind),
         overwrite=overwrite,
         dry_run=step != "import",
         request_id=request_id,
     )
     if step == "import":
         return _added(page, "imported", report=report)
-    return page.render("preview", report=report, label=label, label_column=label_column, source=source)
+    return page.render(
+        "preview", report=report, label=label, label_column=label_column, source=source, kind=kind
+    )
 
 
 @router.post("/sources/search")
@@ -72,8 +75,26 @@ def chase_citations(page: TopicPage, direction: FormText = "both") -> Response:
 
 
 @router.post("/sources/remove")
-def remove_source(page: TopicPage, change: Annotated[int, Form()]) -> Response:
-    page.run(undoing.undo, change=change)
+def remove_source(page: TopicPage, change: Annotated[int, Form()], confirm: FormFlag = False) -> Response:
+    page.run(undoing.undo, change=change, confirm=confirm)
+    return redirect(page.request, f"{page.home}/import")
+
+
+@router.post("/rerun")
+def rerun(page: TopicPage) -> Response:
+    return _added(page, "rerun", rerun=page.run(searches.rerun_searches))
+
+
+@router.post("/rounds")
+def start_round(page: TopicPage, first: FormText = "") -> Response:
+    page.run(rounds.start_round, source=first)
+    return redirect(page.request, f"{page.home}/import")
+
+
+@router.post("/rounds/join")
+def join_round(page: TopicPage, changes: FormText = "") -> Response:
+    for change in pmids_in(changes):
+        page.run(undoing.undo, change=change)
     return redirect(page.request, f"{page.home}/import")
 
 
@@ -100,7 +121,7 @@ def decide_duplicates(
 ) -> Response:
     decide: Any = duplicates.merge_records if same else duplicates.separate_records
     saved = page.run(decide, ids=pmids_in(ids), request_id=request_id)
-    return announced(page.render("decided", same=same, change=saved.change))
+    return announced(page.render("decided", same=same, change=saved.change, in_conflict=saved.in_conflict))
 
 
 @router.post("/duplicates/undo")
@@ -127,5 +148,16 @@ def remove_text(page: TopicPage, ids: FormText = "") -> Response:
 
 
 def _added(page: TopicPage, template: str, **context: Any) -> Response:
-    listed = page.run(searches.list_sources).sources
-    return announced(page.render(template, topic=page.run(managing.get_topic), sources=listed, **context))
+    listed = page.run(rounds.list_sources)
+    on_sources_page = (
+        page.request.headers.get("hx-current-url", "/import").partition("?")[0].endswith("/import")
+    )
+    return announced(
+        page.render(
+            template,
+            topic=page.run(managing.get_topic),
+            sources=listed,
+            on_sources_page=on_sources_page,
+            **context,
+        )
+    )

@@ -7,9 +7,10 @@ from typing import Any
 
 from medsift.cli.common import OutputFormat, emit, say
 from medsift.cli.topics.options import counts_line, pmids_of
-from medsift.cli.topics.report_lines import comparison_lines, progress_lines, run_line
-from medsift.cli.topics.screening_lines import change_line, conflict_lines, judgement_line
-from medsift.cli.topics.source_lines import duplicate_lines, intake_lines
+from medsift.cli.topics.report_lines import comparison_lines, progress_lines, run_line, study_lines
+from medsift.cli.topics.screening_lines import change_line, conflict_lines, judgement_line, team_lines
+from medsift.cli.topics.source_lines import duplicate_lines, intake_lines, source_lines
+from medsift.plurals import counted
 from medsift.topics.keeping.managing import TopicList
 from medsift.topics.keeping.tray import TrayMoved
 from medsift.topics.log.editing import Saved
@@ -19,12 +20,15 @@ from medsift.topics.log.undoing import History, Undone
 from medsift.topics.news.requests import MarkReadRequest
 from medsift.topics.reports.progress import TopicProgress
 from medsift.topics.reports.saved_runs import RunComparison, RunList
+from medsift.topics.reports.studies import StudyList
 from medsift.topics.screening.conflicts import ConflictList
 from medsift.topics.screening.judging import JudgementList
+from medsift.topics.screening.team import TeamProgress
 from medsift.topics.screening.texts import TextList
 from medsift.topics.sources.duplicates import DuplicateList
 from medsift.topics.sources.intake import Intake
-from medsift.topics.sources.searches import ChasedCitations, SourceList
+from medsift.topics.sources.rounds import SourceList
+from medsift.topics.sources.searches import ChasedCitations, Rerun
 from medsift.topics.store.runs import RunHeading
 from medsift.topics.store.topic import TopicSettings
 
@@ -48,9 +52,14 @@ def _topic(topic: TopicView, request: Any, output: OutputFormat) -> None:
     def lines() -> Iterator[str]:
         yield f"{topic.name} (topic {topic.id}{', archived' * topic.archived}): {counts_line(topic.counts)}"
         defaults = vars(TopicSettings())
-        for name, value in (vars(topic.settings) | {"owner": topic.owner, "members": topic.members}).items():
+        members = [f"{name} ({topic.roles[name]})" if name in topic.roles else name for name in topic.members]
+        fields = [f"{each.name} ({', '.join(each.choices) or each.type})" for each in topic.fields_in_use]
+        others = {"owner": topic.owner, "members": members, "fields": fields, "conflicts": topic.clashes}
+        for name, value in (vars(topic.settings) | others).items():
             if value and value != defaults.get(name):
-                yield f"  {name.replace('_', ' ')}: {', '.join(value) if isinstance(value, list) else value}"
+                between = "; " if name in ("reasons", "fields") else ", "
+                shown = between.join(value) if isinstance(value, list) else value
+                yield f"  {name.replace('_', ' ')}: {shown}"
 
     emit(topic, output, (lambda: ["Marked as read."]) if isinstance(request, MarkReadRequest) else lines)
 
@@ -61,6 +70,8 @@ def _saved(saved: Saved, request: Any, output: OutputFormat) -> None:
         say(f"{saved.left:,} stayed in the tray, as the topic has judged them otherwise.")
     if saved.not_indexed:
         say(f"Saved, but not in the index: {' '.join(map(str, saved.not_indexed))}")
+    for paper in saved.in_conflict:
+        say(f"{paper} is now a conflict, as its copies differ. See `medsift topic conflicts`.")
     for earlier in saved.overruled:
         vote = earlier.full_text if earlier.full_text and request.stage == "full_text" else earlier
         say(f"{earlier.id} had been judged {vote.label} by {vote.judge}.")
@@ -112,10 +123,7 @@ def _chased(chased: ChasedCitations, request: Any, output: OutputFormat) -> None
 
 @show.register
 def _sources(answer: SourceList, request: Any, output: OutputFormat) -> None:
-    lines = (
-        f"{s.change:>6}  {s.added_at[:10]}  {s.entries:>8,}  {s.name}: {s.detail}" for s in answer.sources
-    )
-    emit(answer, output, lambda: lines)
+    emit(answer, output, lambda: source_lines(answer))
 
 
 @show.register
@@ -141,6 +149,23 @@ def _runs(answer: RunList, request: Any, output: OutputFormat) -> None:
 @show.register
 def _comparison(answer: RunComparison, request: Any, output: OutputFormat) -> None:
     emit(answer, output, lambda: comparison_lines(answer), lambda: pmids_of(answer.entered))
+
+
+@show.register
+def _rerun(answer: Rerun, request: Any, output: OutputFormat) -> None:
+    lines = [f"{each.source}: {counted(each.entries, 'new hit')}" for each in answer.searches]
+    lines.append(f"{answer.unscreened:,} to screen" + f". Round {answer.round} begins." * answer.began_round)
+    emit(answer, output, lambda: lines)
+
+
+@show.register
+def _team(answer: TeamProgress, request: Any, output: OutputFormat) -> None:
+    emit(answer, output, lambda: team_lines(answer))
+
+
+@show.register
+def _studies(answer: StudyList, request: Any, output: OutputFormat) -> None:
+    emit(answer, output, lambda: study_lines(answer))
 
 
 def say_how_to_undo(request: TopicRequest, intake: Intake) -> None:

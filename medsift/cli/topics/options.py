@@ -78,6 +78,8 @@ def counts_line(counts: Counts) -> str:
 
 def deliver(download: Download, path: Path | None, named: bool = False) -> None:
     """With no path, write to standard output or, if `named`, to a new file of the download's own name."""
+    for remark in download.remarks:
+        say(remark)
     if path is None and named:
         path = Path(download.filename)
         if path.exists():

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from medsift.cli.topics.options import counts_line
+from medsift.plurals import counted
 from medsift.topics.reading import ReadingList
 from medsift.topics.reports.prisma import FullTextCounts, Prisma
 from medsift.topics.reports.progress import RecallBound, TopicProgress
 from medsift.topics.reports.saved_runs import RunComparison
+from medsift.topics.reports.studies import StudyList
 from medsift.topics.store.runs import RunHeading
 
 
@@ -35,6 +37,20 @@ def progress_lines(answer: TopicProgress) -> Iterator[str]:
         yield f"{answer.no_verdict:,} left as maybe or seen count as missed until they get a verdict."
     yield "PRISMA counts"
     yield from _count_lines(answer.prisma)
+    for number, counts in enumerate(answer.rounds, 1):
+        screened = f"{counts.screened:,} screened, {counts.reports:,} included"
+        yield f"Round {number}: {counts.identified:,} identified, {screened}"
+
+
+def study_lines(answer: StudyList) -> Iterator[str]:
+    yield f"{counted(answer.count, 'study', 'studies')} in {counted(answer.reports, 'report')}"
+    suggested = [
+        (f"Perhaps one study, by {', '.join(s.shared)}. Decide with `group` or `ungroup`:", s.reports)
+        for s in answer.suggested
+    ]
+    for heading, reports in [(study.name, study.reports) for study in answer.studies] + suggested:
+        yield heading
+        yield from (f"  {report.id:>10}  {report.title[:90]}" for report in reports)
 
 
 def _count_lines(counts: Prisma | FullTextCounts, stage: str = "") -> Iterator[str]:
@@ -44,7 +60,7 @@ def _count_lines(counts: Prisma | FullTextCounts, stage: str = "") -> Iterator[s
         elif isinstance(value, dict):
             lead = "excluded as" if name == "reasons" else "from"
             yield from (f"{count:>8,}   {lead}: {key}" for key, count in value.items())
-        elif value is not None and not name.startswith("identified_"):
+        elif isinstance(value, int) and not name.startswith("identified_"):
             yield f"{value:>8,} {stage}{name.replace('_', ' ')}"
 
 
@@ -54,6 +70,8 @@ def bound_line(bound: RecallBound | None) -> str:
     sample = f"Sample of {bound.size:,} from {bound.rest:,} unjudged hits"
     if bound.unread:
         return f"{sample}: {bound.unread:,} left to judge. `medsift topic rank --sample` lists them."
+    if bound.waits_for:
+        return f"{sample}: there is no bound while records wait, {' and '.join(bound.waits_for)}."
     if bound.missed_at_most is None:
         return f"{sample}: more has been found since than it allowed for. Draw another."
     recall = "" if bound.recall_percent is None else f" recall is at least {bound.recall_percent}%, and"

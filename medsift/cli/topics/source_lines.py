@@ -6,6 +6,7 @@ from medsift.cli.topics.options import counts_line
 from medsift.topics.sources.duplicates import DuplicateList
 from medsift.topics.sources.importing import ImportReport
 from medsift.topics.sources.intake import Intake
+from medsift.topics.sources.rounds import SourceList
 
 _UNUSABLE_SHOWN = 50
 
@@ -53,3 +54,12 @@ def duplicate_lines(answer: DuplicateList) -> Iterator[str]:
         )
         for copy in group:
             yield f"  {copy.id:>10}  {copy.source} {copy.entry}: {copy.title[:70]}  {copy.citation}"
+
+
+def source_lines(answer: SourceList) -> Iterator[str]:
+    for each in answer.rounds:
+        yield from [f"Round {each.number}"] * (len(answer.rounds) > 1)
+        for s in answer.sources:
+            if s.round == each.number:
+                name = s.name + " (register)" * s.is_register
+                yield f"{s.change:>6}  {s.added_at[:10]}  {s.entries:>8,}  {name}: {s.detail}"

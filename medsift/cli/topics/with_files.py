@@ -33,7 +33,14 @@ from medsift.topics.reading import export_next
 from medsift.topics.reports import progress, saved_runs
 from medsift.topics.reports.exporting import export_topic
 from medsift.topics.reports.flow_diagram import flow_diagram
-from medsift.topics.reports.requests import ExportTopicRequest, FlowDiagramRequest, RunRequest, SampleRequest
+from medsift.topics.reports.requests import (
+    ExportTopicRequest,
+    FlowDiagramRequest,
+    RunRequest,
+    SampleRequest,
+    TableRequest,
+)
+from medsift.topics.reports.table import export_table
 from medsift.topics.screening.requests import ExportQueueRequest, QueueRequest
 from medsift.topics.sources.importing import import_references
 from medsift.topics.sources.requests import (
@@ -90,7 +97,7 @@ def backup_command(library: Library, request: BackupRequest, output: Format = TE
     emit({"path": str(path)}, output, lambda: [str(path)])
 
 
-@topic_command("sources", "import", flags={"label": "--as"})
+@topic_command("sources", "import", flags={"label": "--as", "is_register": "--register/--database"})
 def import_command(
     library: Library,
     request: ImportOptions,
@@ -188,7 +195,11 @@ def upkeep_command(
 def flow_diagram_command(library: Library, request: FlowDiagramRequest, file: Output = None) -> None:
     """Draw the PRISMA 2020 flow diagram. A file's name, ending in .svg or .png, gives the format."""
     format = file.suffix[1:] if file and file.suffix else request.format
-    deliver(flow_diagram(library, request.topic, format, by=request.by), file, named=True)  # type: ignore[arg-type]
+    deliver(
+        flow_diagram.run(library, request_of(FlowDiagramRequest, dict(request) | {"format": format})),
+        file,
+        named=True,
+    )
 
 
 @topic_command("reports", "sample")
@@ -226,3 +237,11 @@ def run_command(
     return emit(
         answer, output, lambda: [run_line(answer.heading), *results], lambda: pmids_of(answer.results)
     )
+
+
+@topic_command("reports", "table")
+def table_command(library: Library, request: TableRequest, file: Output = None) -> None:
+    """Write the included records with their fields. A name in .csv or .xlsx gives the format."""
+    format = file.suffix[1:] if file and file.suffix else request.format
+    asked = request_of(TableRequest, dict(request) | {"format": format})
+    deliver(export_table.run(library, asked), file, named=asked.format == "xlsx")

@@ -98,7 +98,7 @@ def restore_topic(library: Library, request: TopicRequest) -> TopicView:
 @offered("PATCH /{topic}/members", "members")
 @task(MembersRequest)
 def change_members(library: Library, request: MembersRequest) -> TopicView:
-    """Choose the accounts that see a topic, and its owner."""
+    """Choose the accounts that see a topic, their roles and its owner."""
     known = {folded_name(name): name for name in account_names(library)}
 
     def account(name: str) -> str:
@@ -119,12 +119,20 @@ def change_members(library: Library, request: MembersRequest) -> TopicView:
         members = [
             m for m in dict.fromkeys([owner, *topic.members, *added]) if m and folded_name(m) not in removed
         ]
-        if (owner, set(members)) != (topic.owner, set(topic.members)):
-            view = replace(view, topic=view.catalogue.update(replace(topic, owner=owner, members=members)))
-            history.append(view, history.new_change(view, f"Members: {', '.join(members) or 'none'}"))
+        if request.role and not added:
+            raise UserError("Name the accounts that get this role, with `add`.")
+        given = topic.roles | dict.fromkeys(added if request.role else (), request.role or "screener")
+        roles = {m: given[m] for m in members if given.get(m, "screener") != "screener" and m != owner}
+        if (owner, set(members), roles) != (topic.owner, set(topic.members), topic.roles):
+            topic = view.catalogue.update(replace(topic, owner=owner, members=members, roles=roles))
+            named = ", ".join(f"{name} ({roles[name]})" if name in roles else name for name in members)
+            view = replace(view, topic=topic)
+            history.append(view, history.new_change(view, f"Members: {named or 'none'}"))
         return overview(view)
 
 
 def _update(library: Library, request: TopicRequest, **values: Any) -> TopicView:
     with writing_topic(library, request.topic, request.by, archived_too=True) as view:
+        if "archived" in values:
+            access.require_charge(library, view.topic, "archive or restore it")
         return overview(replace(view, topic=view.catalogue.update(replace(view.topic, **values))))

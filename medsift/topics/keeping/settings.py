@@ -3,21 +3,24 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from indexer.errors import UserError
+from indexer.errors import UnconfirmedError, UserError
 from indexer.query import parse
 from indexer.search.compile import compile_query
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.tasks import request_of, task
 from medsift.topics.keeping.requests import SettingsRequest
-from medsift.topics.log.access import require_charge, working_on, writing_topic
+from medsift.topics.log.access import require_charge, require_charge_of_sources, working_on, writing_topic
 from medsift.topics.log.offering import offered
 from medsift.topics.log.overview import TopicView, overview
 from medsift.topics.log.requests import TopicRequest
 from medsift.topics.screening.highlights import OwnWords
-from medsift.topics.screening.scope import ranking_options
-from medsift.topics.store import history, judgements, settling
-from medsift.topics.store.topic import Blind, Topic, TopicSettings
-from medsift.topics.store.user_text import clean_note, phrases
+from medsift.topics.screening.scope import count_among, ranking_options
+from medsift.topics.store import history, judgements, settling, sources
+from medsift.topics.store.deciding import decide, logs_of
+from medsift.topics.store.history import Entry
+from medsift.topics.store.topic import STAGES, Blind, Topic, TopicSettings
+from medsift.topics.store.user_text import clean_note, phrases, sentences
 from medsift.topics.store.view import View
 
 _LISTS = {
@@ -27,9 +30,9 @@ _LISTS = {
     "reasons": "reasons",
 }
 _BLINDNESS: dict[Blind, str] = {
-    "abstract": "Screeners are blind",
-    "full_text": "Unblinded by title and abstract; full texts are blind",
-    "none": "Unblinded",
+    "abstract": "Conflicts are shut",
+    "full_text": "Conflicts are shut for full texts only",
+    "none": "Conflicts open as the votes come in",
 }
 
 
@@ -47,12 +50,12 @@ def change_settings(library: Library, request: SettingsRequest) -> TopicView:
             before = view.catalogue.find(view.id)
             stored: dict[str, Any] = vars(before.settings) | {"name": before.name}
             values = stored | {n: _merged(n, stored[n], based_on.get(n), value) for n, value in given.items()}
-            if values["screeners"] > stored["screeners"] and "blind" not in given:
-                values["blind"] = "abstract"
+            if not (stored["query"] and values["query"]) and "query_narrows" not in given:
+                values["query_narrows"] = bool(values["query"]) and sources.are_searches(view)
             topic = replace(
                 before, name=values.pop("name"), settings=checked_settings(TopicSettings(**values))
             )
-            changed = _store(library, replace(view, topic=before), topic)
+            changed = _store(library, replace(view, topic=before), topic, request.confirm)
         if changed.is_double != view.is_double:
             settling.settle_all(changed)
             settling.mark_unsettled(changed, False)
@@ -62,10 +65,11 @@ def change_settings(library: Library, request: SettingsRequest) -> TopicView:
 @offered("POST /{topic}/unblind", "unblind")
 @task(TopicRequest)
 def unblind(library: Library, request: TopicRequest) -> TopicView:
-    """Let the screeners see each other's votes by title and abstract. Set `blind` to none for full texts."""
+    """Open the conflicts by title and abstract, if they are shut. Set `blind` to none for full texts."""
     with writing_topic(library, request.topic, request.by) as view:
+        require_charge(library, view.topic, "unblind it")
         settings = view.topic.settings
-        blind: Blind = "full_text" if view.is_blind else "none"
+        blind: Blind = "full_text" if settings.shuts("full_text") else "none"
         topic = replace(view.topic, settings=checked_settings(replace(settings, blind=blind)))
         return overview(_store(library, view, topic))
 
@@ -75,7 +79,7 @@ def checked_settings(settings: TopicSettings) -> TopicSettings:
     if settings.query:
         parse(settings.query)
     has_nothing_to_hide = settings.screeners == 1 or (settings.blind, settings.stages) == ("full_text", 1)
-    lists: dict[str, Any] = {name: phrases(getattr(settings, name), what) for name, what in _LISTS.items()}
+    lists: dict[str, Any] = {name: _tidied(name, getattr(settings, name)) for name in _LISTS}
     checked = replace(
         settings,
         **lists,
@@ -95,7 +99,7 @@ def _given(request: SettingsRequest) -> dict[str, Any]:
 
 def _tidied(name: str, value: Any) -> Any:
     if name in _LISTS:
-        return phrases(value, _LISTS[name])
+        return (sentences if name == "reasons" else phrases)(value, _LISTS[name])
     return "\n".join(value.strip().splitlines()) if isinstance(value, str) else value
 
 
@@ -112,7 +116,7 @@ def _merged(name: str, stored: Any, based_on: Any, wanted: Any) -> Any:
     )
 
 
-def _store(library: Library, view: View, topic: Topic) -> View:
+def _store(library: Library, view: View, topic: Topic, confirm: bool = False) -> View:
     old, new = view.topic.settings, topic.settings
     events = [
         f"{what}: {getattr(new, name)}"
@@ -121,13 +125,41 @@ def _store(library: Library, view: View, topic: Topic) -> View:
     ] + [_BLINDNESS[new.blind]] * (old.blind != new.blind)
     if events:
         require_charge(library, view.topic, "change how it is screened")
+    if any(
+        getattr(old, name) != getattr(new, name)
+        for name in ("query", "query_narrows", "from_date", "to_date", "living")
+    ):
+        require_charge_of_sources(library, view)
+    if new.stages < old.stages and not confirm:
+        assessed = judgements.labelled(view.decisions, "full_text")
+        if count := count_among(assessed, judgements.sought(view)):
+            raise UnconfirmedError(
+                f"With one stage, the full-text judgements of {counted(count, 'paper')} no longer count. "
+                "They come back with the second stage."
+            )
+    change = history.new_change(view, ". ".join(events))
     if new.screeners < old.screeners:
-        view.require_sight("Going back to one screener")
-        if any(len(judgements.labelled(view, stage, "conflict")) for stage in ("abstract", "full_text")):
-            raise UserError("Settle the conflicts before going back to one screener.")
-    changed = replace(view, topic=view.catalogue.update(topic))
+        change.entries = _lone_votes(view)
+        change.description += ". Votes that waited for a second now decide" * bool(change.entries)
     if events:
-        history.append(changed, history.new_change(changed, ". ".join(events)))
+        history.append(view, change)
+    shut_since = {
+        s: topic.shut_since.get(s, 0) if old.shuts(s) else change.id for s in STAGES if new.shuts(s)
+    }
+    changed = replace(view, topic=view.catalogue.update(replace(topic, shut_since=shut_since)))
     if new.screeners != old.screeners:
         settling.mark_unsettled(changed)
     return changed
+
+
+def _lone_votes(view: View) -> list[Entry]:
+    """The votes that wait for a second, given again as decisions."""
+    view.require_unshut("Going back to one screener")
+    entries = []
+    for stage in STAGES:
+        if len(judgements.labelled(view, stage, "conflict")):
+            raise UserError("Settle the conflicts before going back to one screener.")
+        for logs in logs_of(view, judgements.by_votes_in(view, stage)[1].tolist()).values():
+            votes = waiting.opinions if (waiting := decide(logs[stage])) else []
+            entries += [history.restated(vote, vote.record, alone=True) for vote in votes]
+    return entries

@@ -17,7 +17,7 @@ from medsift.topics.log.access import reading_topic
 from medsift.topics.log.offering import offered
 from medsift.topics.log.overview import TopicView, overview
 from medsift.topics.log.requests import Repeatable, TopicRequest
-from medsift.topics.store import bundle, judgements, kept_records, own_records, receipts, settling
+from medsift.topics.store import bundle, format_2, judgements, kept_records, own_records, receipts, settling
 from medsift.topics.store.bundle import Bundle
 from medsift.topics.store.database import batches, now
 from medsift.topics.store.topic import Topic
@@ -30,6 +30,7 @@ from medsift.topics.store.view import View
 def pack_topic(library: Library, request: TopicRequest) -> Download:
     """Write everything in a topic as one file, for `unpack_topic` on another machine."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
+        access.require_whole_sight(library, view, "A whole copy of the topic")
         whole = bundle.gather(view)
         _add_pubmed_records(whole, library.snapshot(), view)
     return Download(
@@ -57,13 +58,14 @@ def unpack_topic(library: Library, request: UnpackRequest) -> TopicView:
 def copy_topic(library: Library, request: CopyTopicRequest) -> TopicView:
     """Make a second topic with the same records, judgements, history, runs and settings."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
+        access.require_whole_sight(library, view, "A whole copy of the topic")
         whole = bundle.gather(view)
         whole.pubmed_records = list(kept_records.read(view, kept_records.pmids(view)))
     topic = replace(access.new_topic(library, request.name), settings=whole.settings)
     if not view.topic.is_tray:
         topic.read_up_to = whole.read_up_to
     if view.topic.members and not topic.owner:  # a copy with no members would be open to others
-        topic.owner, topic.members = view.topic.owner, view.topic.members
+        topic.owner, topic.members, topic.roles = view.topic.owner, view.topic.members, view.topic.roles
     return _install(library, request, topic, whole, f"{whole.name} copy")
 
 
@@ -91,12 +93,16 @@ def _install(
         if number := receipts.find(db, name):
             return overview(access.view_of(library, db, number, request.by))
         catalogue = access.catalogue_of(library, db)
-        made = catalogue.reserve(replace(topic, name=topic.name or catalogue.spare_name(default_name)))
+        made = catalogue.reserve(
+            replace(topic, name=topic.name or catalogue.spare_name(default_name), fields=whole.fields)
+        )
         view = View(catalogue, made, access.judge_name(library, request.by))
         bundle.install(view, whole)
         is_indexed = library.snapshot().contains([record.pmid for record in whole.pubmed_records])
         kept_records.add(view, compress(whole.pubmed_records, ~is_indexed))
         merging.regroup(view)
+        if whole.medsift_topic < 3:
+            format_2.give_rules(view)
         settling.settle_all(view)
         if own_records.without_pmid(view):
             own_records.set_matched_in(view, "another index")

@@ -77,6 +77,7 @@ def add_tray(library: Library, request: TopicChange) -> TrayMoved:
             raise UserError("Name a topic to move the tray into.")
         with working_on(library, request.topic, request.by) as view:
             if (number := receipts.find(view.db, name)) is None:
+                access.require_own_name(library, view, request.by)
                 number = _move(library, tray, view, "Added from the tray", name, keep_signatures=False)
             return TrayMoved(**vars(editing.saved(view, number)), left=judgements.counts(tray).total)
 

@@ -10,10 +10,11 @@ from filelock import Timeout
 
 from indexer.errors import BusyError, UserError
 from medsift.accounts import GUEST, ForbiddenError, account_names, is_administrator
+from medsift.accounts.people import folded_name
 from medsift.library import Library
 from medsift.topics.log import merging
 from medsift.topics.log.requests import Repeatable
-from medsift.topics.store import history, own_records, settling
+from medsift.topics.store import history, own_records, settling, sources
 from medsift.topics.store.catalogue import Catalogue, TopicKey
 from medsift.topics.store.database import Database, now
 from medsift.topics.store.topic import Topic
@@ -72,6 +73,49 @@ def require_charge(library: Library, topic: Topic, action: str) -> None:
         raise ForbiddenError(f"Only the topic's owner, {topic.owner}, can {action}.")
 
 
+def runs_as_review(view: View) -> bool:
+    return view.is_double or view.topic.settings.stages == 2 or sources.is_review(view)
+
+
+def require_charge_of_sources(library: Library, view: View) -> None:
+    """Any member may import into a topic that is no review."""
+    if runs_as_review(view):
+        require_charge(library, view.topic, "change its sources")
+
+
+def may_settle(library: Library, topic: Topic) -> bool:
+    return topic.roles.get(library.account or "") == "arbiter" or is_in_charge(library, topic)
+
+
+def may_change(library: Library, topic: Topic) -> bool:
+    return topic.roles.get(library.account or "") != "reader" or is_in_charge(library, topic)
+
+
+def require_arbiter(library: Library, topic: Topic) -> None:
+    if not may_settle(library, topic):
+        raise ForbiddenError(f"Only an arbiter, or the owner, {topic.owner}, can settle a conflict.")
+
+
+def require_own_name(library: Library, view: View, signature: str) -> None:
+    """With two screeners, a vote under the wrong name would replace someone's own."""
+    account = _account(library)
+    if view.is_double and account and signature and folded_name(signature) != folded_name(account):
+        raise ForbiddenError(
+            f"Nothing was saved: you are signed in as {account}, and not as {signature[:40]}."
+        )
+    if view.is_double and library.is_shared and not (account or signature.strip()):
+        raise UserError("Two screeners need two names. Give yours at the top of the page, or as `by`.")
+
+
+def require_whole_sight(library: Library, view: View, action: str) -> None:
+    """For what hands over every vote. Whoever has no account can sign with any name, and so is not bound."""
+    view.require_unshut(action)
+    if _account(library) and view.hides_work():
+        raise ForbiddenError(
+            f"{action} would show votes that still wait for a second. Make it on the server."
+        )
+
+
 def request_name(library: Library, request: Repeatable) -> str:
     """For `receipts`. It covers the options too, since a form that was gone back to keeps its id."""
     if not request.request_id:
@@ -101,7 +145,7 @@ def reading_topic(
                 yield view
                 return
         # Another's long job may be at it already, and a read-only folder is no reason to fail.
-        with suppress(UserError), working_on(library, view.id, by, archived_too=True, wait=0):
+        with suppress(UserError), _locked(library, view.id, by, wait=0):
             pass
 
 
@@ -111,7 +155,7 @@ def writing_topic(
 ) -> Iterator[View]:
     """One short transaction."""
     with TopicsFile(library.path).writing() as db:
-        yield _checked(view_of(library, db, topic, by), archived_too)
+        yield _checked(library, view_of(library, db, topic, by), archived_too)
 
 
 @contextmanager
@@ -121,9 +165,15 @@ def working_on(
     by: str = "",
     *,
     archived_too: bool = False,
-    wait: float = LONG_JOB_WAIT_SECONDS,
 ) -> Iterator[View]:
-    """For a long job, which writes in steps while others judge. It first mends any interrupted one."""
+    """For a long job, which writes in steps while others judge."""
+    with _locked(library, topic, by, LONG_JOB_WAIT_SECONDS) as view:
+        yield _checked(library, view, archived_too)
+
+
+@contextmanager
+def _locked(library: Library, topic: TopicKey, by: str, wait: float) -> Iterator[View]:
+    """It first mends any long job that was interrupted."""
     file = TopicsFile(library.path)
     with file.stepping() as db:
         found = view_of(library, db, topic, by).topic
@@ -132,7 +182,7 @@ def working_on(
         except Timeout:
             raise BusyError(f'An import into "{found.name}" is still under way. Try again later.') from None
         with held:
-            view = _checked(view_of(library, db, found.id, by), archived_too)
+            view = view_of(library, db, found.id, by)
             history.discard_incomplete(view)
             if settling.is_unsettled(view):
                 merging.recover(library.snapshot(), view)
@@ -146,7 +196,9 @@ def _account(library: Library) -> str | None:
     return None if library.account == GUEST else library.account
 
 
-def _checked(view: View, archived_too: bool) -> View:
+def _checked(library: Library, view: View, archived_too: bool) -> View:
+    if not may_change(library, view.topic):
+        raise ForbiddenError(f'You are a reader of "{view.topic.name}", so you cannot change it.')
     if view.topic.archived and not archived_too:
         raise UserError(f'The topic "{view.topic.name}" is archived. Restore it to change it.')
     return view

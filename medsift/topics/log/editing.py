@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from indexer.errors import UserError
+from indexer.errors import UnconfirmedError, UserError
+from medsift.plurals import counted
 from medsift.topics.log import merging
-from medsift.topics.store import history, judgements, receipts, settling
+from medsift.topics.store import history, judgements, merges, receipts, settling
 from medsift.topics.store.history import Change, Entry
 from medsift.topics.store.judgements import Counts, Judgement
 from medsift.topics.store.topic import Stage
@@ -26,6 +27,7 @@ class Saved:
     current: list[Judgement] = field(default_factory=list)  # how its first few records stand now
     not_indexed: list[int] = field(default_factory=list)  # saved all the same
     overruled: list[Judgement] = field(default_factory=list)  # the first few earlier labels that it replaced
+    in_conflict: list[int] = field(default_factory=list)  # papers whose merged copies were judged differently
 
 
 def check_size(records: int) -> None:
@@ -63,11 +65,37 @@ def tag_entries(
     return gone + new
 
 
+def mark_late(view: View, entries: list[Entry], stage: Stage | None) -> None:
+    """A remark on a paper that is at its full text may tell of that vote, unless `stage` says not."""
+    if not (view.is_double and view.topic.settings.stages == 2):
+        return
+    made = [entry for entry in entries if entry.aspect in ("note", "tag", "untag", "field")]
+    papers = merges.papers_of(view, {entry.record for entry in made})
+    late = history.remarked_late(view, list(papers.values())) if made else set()
+    if made and stage != "abstract":
+        late |= set(judgements.sought(view).tolist())
+    for entry in made:
+        entry.late = papers[entry.record] in late
+
+
+def require_none_assessed(view: View, papers: list[int]) -> None:
+    """For papers that may be about to lose their place among the relevant by title and abstract."""
+    if view.topic.settings.stages == 1 or not papers:
+        return
+    found = judgements.of_records(view.decisions, papers).values()
+    if assessed := {each.id for each in found if each.label == "relevant" and each.full_text}:
+        raise UnconfirmedError(
+            f"This may take {counted(len(assessed), 'paper')} out of the review after a full-text decision."
+        )
+
+
 def commit(view: View, change: Change, request: str = "", *, regroup: bool = False) -> int | None:
     """Store the change, unless it is empty, and bring the judgements into line. Returns its number."""
     if not (change.entries or change.verdicts or change.source):
         receipts.add(view.db, request, receipts.NOTHING)
         return None
+    for entry in change.entries:
+        entry.alone = not view.is_double
     if not change.id:
         history.begin(view, change)
     history.fill(view, change)
@@ -83,7 +111,7 @@ def commit(view: View, change: Change, request: str = "", *, regroup: bool = Fal
 
 def settle_change(view: View, records: set[int], *, regroup: bool = False) -> None:
     if regroup:
-        records = records | merging.regroup(view)
+        records = records | merging.regroup(view) | set(settling.taken_out(view))
     settling.settle(view, sorted(records))
     if not view.db.in_transaction:
         settling.mark_unsettled(view, False)

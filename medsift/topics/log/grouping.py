@@ -1,7 +1,8 @@
 """From what is known of pairs of records to the papers that they make up.
 
 People's verdicts come first, the latest before the earlier. Then come stated PMIDs, and last the finder's
-likenesses. Nothing later may join what something earlier kept apart, and only a person may join two PMIDs.
+likenesses, beginning with those of judged papers. Nothing later may join what something earlier kept apart,
+and only a person may join two PMIDs.
 """
 
 from collections.abc import Iterable, Mapping
@@ -28,7 +29,7 @@ class Papers:
             if outline.pmid:
                 self._join(record, outline.pmid)
         likenesses = sorted(each for each in likenesses if self._has(each.first) and self._has(each.second))
-        for each in likenesses:
+        for each in sorted(likenesses, key=lambda each: not each.kept):
             if not each.doubt:
                 self._join(each.first, each.second)
         self._doubts = [each for each in likenesses if each.doubt]

@@ -9,7 +9,7 @@ from indexer.snapshot.snapshot import Snapshot
 from medsift.references.paper import Paper
 from medsift.references.reference import Reference
 from medsift.topics.log.grouping import Papers
-from medsift.topics.store import merges, own_records, settling, sources, titles
+from medsift.topics.store import history, merges, own_records, settling, sources, titles
 from medsift.topics.store.database import batches
 from medsift.topics.store.merges import Likeness
 from medsift.topics.store.own_records import OwnRecord, RecordOutline
@@ -24,8 +24,9 @@ def find_likenesses(
     more_pmids: Iterable[int] = (),
 ) -> list[Likeness]:
     """The finder sees all the topic's references at once, so that the order of imports does not matter."""
+    kept = kept_likenesses(view)
     if all(outline.pmid for outline in references.values()):
-        return []
+        return kept
     from medsift.references.duplicates import find_duplicates  # slow to import
 
     own = [*own_records.read(view, references), *unsaved]
@@ -34,7 +35,31 @@ def find_likenesses(
     ids = [each.record.pmid for each in own] + [record.pmid for record in indexed]
     found = find_duplicates([replace(e.record, pmid=e.pmid) if e.pmid else e.record for e in own] + indexed)
     sure = (Likeness(ids[group[0]], ids[other], "") for group in found.groups for other in group[1:])
-    return [*sure, *(Likeness(ids[pair.first], ids[pair.second], pair.reason) for pair in found.doubtful)]
+    doubtful = (Likeness(ids[pair.first], ids[pair.second], pair.reason) for pair in found.doubtful)
+    return _one_a_pair([*sure, *doubtful, *kept])
+
+
+def kept_likenesses(view: View, but: int = 0) -> list[Likeness]:
+    """What holds together the copies of the papers that have been worked on, leaving aside one change.
+
+    A person's own merges are left to their verdicts, so that they can still be undone.
+    """
+    references, likenesses = own_records.present(view), merges.likenesses(view)
+    if not references:
+        return []
+    papers, found = Papers(references, likenesses, merges.verdicts(view)), Papers(references, likenesses, [])
+    worked = set(map(papers.of, history.worked_on(view, but).tolist()))
+    return [Likeness(found.of(r), r, "", kept=True) for r in references if papers.of(r) in worked]
+
+
+def keep_worked_papers(view: View, removed: int) -> None:
+    """Before a source goes, since a paper's judgements, PMID or authors may rest on that source's copy."""
+    found = [each for each in merges.likenesses(view) if not each.kept]
+    merges.set_likenesses(view, _one_a_pair(found + kept_likenesses(view, but=removed)))
+
+
+def _one_a_pair(likenesses: list[Likeness]) -> list[Likeness]:
+    return list({each[:2]: each for each in likenesses}.values())
 
 
 def stored_papers(view: View) -> Papers:

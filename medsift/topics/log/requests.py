@@ -48,6 +48,10 @@ class TopicChange(TopicRequest, Repeatable):
     pass
 
 
+class Confirmable(Request):
+    confirm: bool = Field(default=False, description="Go on, though it takes decided papers out.")
+
+
 class HistoryRequest(TopicRequest):
     pmid: Count | None = Field(
         default=None, description="Only the changes to the record with this PMID or id."
@@ -56,7 +60,7 @@ class HistoryRequest(TopicRequest):
     offset: Count = Field(default=0, description=OFFSET_HELP)
 
 
-class UndoRequest(TopicChange):
+class UndoRequest(TopicChange, Confirmable):
     change: int | None = Field(
         default=None,
         kw_only=False,

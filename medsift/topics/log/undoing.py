@@ -7,12 +7,22 @@ from indexer.pmids import pmid_array
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log import editing, merging
-from medsift.topics.log.access import reading_topic, request_name, working_on, writing_topic
+from medsift.topics.log.access import (
+    reading_topic,
+    request_name,
+    require_arbiter,
+    require_charge_of_sources,
+    require_own_name,
+    working_on,
+    writing_topic,
+)
 from medsift.topics.log.editing import RECORDS_SHOWN
 from medsift.topics.log.offering import offered
+from medsift.topics.log.removal import taking_out
 from medsift.topics.log.requests import HistoryRequest, UndoRequest
 from medsift.topics.store import history, judgements, merges, receipts, settling, titles
 from medsift.topics.store.database import BATCH
+from medsift.topics.store.history import Change
 from medsift.topics.store.judgements import Counts, Judgement
 from medsift.topics.store.view import Aspect, View
 
@@ -25,8 +35,8 @@ class ShownEntry:
     pmid: int | None
     title: str
     aspect: Aspect
-    value: str  # the label, note or tag; empty if it took a label or note away
-    reason: str
+    value: str  # the label, note, tag or field's value; empty if it took one away
+    reason: str  # for an exclusion, or else the name of the field or the study
     agreed: bool
 
 
@@ -82,15 +92,7 @@ def undo(library: Library, request: UndoRequest) -> Undone:
     opening = working_on if regroup or change.size > BATCH else writing_topic
     with opening(library, view.id, request.by) as view:
         if receipts.find(view.db, name) is None:
-            is_long_job = not view.db.in_transaction
-            with view.db.step():
-                history.set_undone(view, history.find(view, change.id), not request.redo)
-                receipts.add(view.db, name, change.id)
-                if is_long_job:
-                    settling.mark_unsettled(view)
-            if change.source:
-                merging.find_again(library.snapshot(), view)
-            editing.settle_change(view, set(history.records_of(view, change.id)), regroup=regroup)
+            _set_undone(library, view, history.find(view, change.id), request, name, regroup)
         shown = _shown(view, change.id)
         return Undone(
             change=shown,
@@ -100,11 +102,41 @@ def undo(library: Library, request: UndoRequest) -> Undone:
         )
 
 
+def _set_undone(
+    library: Library, view: View, change: Change, request: UndoRequest, receipt: str, regroup: bool
+) -> None:
+    require_own_name(library, view, request.by)
+    entries = history.find(view, change.id, most_entries=-1).entries
+    is_of_sources = change.source and (change.source.counted or change.source.kind == "round")
+    if is_of_sources or any(entry.aspect == "out" for entry in entries):
+        require_charge_of_sources(library, view)
+    if view.is_double and any(entry.agreed for entry in entries):
+        require_arbiter(library, view.topic)
+    if not request.confirm and (change.undone_at is not None) == request.redo:
+        # Undoing a yes, or letting anything else stand again.
+        risks = (e for e in entries if e.aspect == "abstract" and (e.value == "relevant") != request.redo)
+        editing.require_none_assessed(view, [entry.record for entry in risks])
+    out = None if request.redo or not change.source else taking_out(view, change, request.confirm)
+    if out:
+        merging.keep_worked_papers(view, change.id)
+    is_long_job = not view.db.in_transaction
+    with view.db.step():
+        history.set_undone(view, change, not request.redo)
+        if out and out.entries:
+            history.append(view, out)
+        receipts.add(view.db, receipt, change.id)
+        if is_long_job:
+            settling.mark_unsettled(view)
+    if change.source:
+        merging.find_again(library.snapshot(), view)
+    editing.settle_change(view, set(history.records_of(view, change.id)), regroup=regroup)
+
+
 def _shown(view: View, number: int, record: int | None = None) -> ShownChange:
     change = history.find(view, number, _ENTRIES_SHOWN, record)
     papers = merges.papers_of(view, (entry.record for entry in change.entries))
     first = list(dict.fromkeys(papers.values()))[:RECORDS_SHOWN]
-    title = titles.of_records(view, first)
+    title, names = titles.of_records(view, first), {str(each.id): each.name for each in view.topic.fields}
     return ShownChange(
         id=change.id,
         made_at=change.made_at,
@@ -121,7 +153,7 @@ def _shown(view: View, number: int, record: int | None = None) -> ShownChange:
                 title=title[paper],
                 aspect=entry.aspect,
                 value=entry.value,
-                reason=entry.reason,
+                reason=names.get(entry.reason, "") if entry.aspect == "field" else entry.reason,
                 agreed=entry.agreed,
             )
             for entry in change.entries

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from indexer.pmids import is_member
+from indexer.records.record import MAX_PMID
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.references.entry import ExportEntry
 from medsift.references.export import Download, export_file
 from medsift.tasks import task
-from medsift.topics.log.access import reading_topic
+from medsift.topics.log.access import reading_topic, runs_as_review
 from medsift.topics.log.offering import offered
 from medsift.topics.log.records import read_records
 from medsift.topics.reports.requests import ExportTopicRequest
+from medsift.topics.reports.studies import named_studies, study_keys
 from medsift.topics.screening.scope import united
 from medsift.topics.store import judgements, sources
 from medsift.topics.store.database import batches
@@ -31,21 +34,37 @@ def export_topic(library: Library, request: ExportTopicRequest) -> Download:
             ids = united(judgements.every(view), sources.members(view))
         if stage == "full_text":
             ids = ids[is_member(ids, judgements.labelled(view, "abstract", "relevant"))]
+        are_included = (request.label, stage) == (
+            "relevant",
+            view.topic.settings.last_stage,
+        ) and runs_as_review(view)
+        studies = len(study_keys(judgements.studies(view), ids.tolist())) if are_included else None
     entries = export_entries(library, view.id, ids, request.by, stage if request.label else request.stage)
-    return export_file(
-        library.snapshot(), entries, request.format, f"{view.topic.name} {request.label or ''}"
-    )
+    name = f"{view.topic.name} {request.label or ''}"
+    download = export_file(library.snapshot(), entries, request.format, name)
+    if request.format == "pmid" and (lacking := int((ids > MAX_PMID).sum())):
+        download.remarks.append(
+            f"Left out {lacking:,} of the {len(ids):,}, which have no PMID. The other formats hold all."
+        )
+    if studies is not None:
+        download.remarks.append(
+            f"These are {counted(len(ids), 'report')} of {counted(studies, 'study', 'studies')}."
+        )
+    return download
 
 
 def export_entries(
     library: Library, topic: int, ids: Iterable[int], by: str, stage: Stage | None = None
 ) -> Iterator[ExportEntry]:
     """A short transaction for each batch, so that a slow download never holds up judging."""
-    with reading_topic(library, topic, by) as view:
+    with reading_topic(library, topic, by, at_length=True) as view:
         named = defaultdict(list)
         for added in sources.counted(view):
             named[added.source.name].append(added)
         held = {name: sources.papers(view, listed) for name, listed in named.items()}
+        included = judgements.included(view).tolist() if runs_as_review(view) else []
+        studies = named_studies(read_records(library.snapshot(), view, included), judgements.studies(view))
+    study_of = {paper: name for name, papers in studies.items() for paper in papers}
     for batch in batches(map(int, ids)):
         with reading_topic(library, topic, by, at_length=True) as view:
             judged, records = (
@@ -57,7 +76,7 @@ def export_entries(
             entry = _entry(
                 judged.get(each) or judgements.unjudged(each), stage, view.topic.settings.stages == 2
             )
-            entry.pmid, entry.record = each, records[each]
+            entry.pmid, entry.record, entry.study = each, records[each], study_of.get(each, "")
             entry.sources = [name for name, is_held in holds.items() if is_held[place]]
             yield entry
 

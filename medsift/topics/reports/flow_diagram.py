@@ -1,52 +1,27 @@
 """PRISMA 2020's flow diagram: which boxes it has, and what they say."""
 
-from collections import Counter
-from dataclasses import dataclass
-
-from indexer.pmids import Pmids, is_member
+from indexer.errors import NotFoundError
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.references.export import Download, file_stem
 from medsift.tasks import task
-from medsift.topics.log.access import reading_topic
 from medsift.topics.log.offering import offered
-from medsift.topics.reports.flow_diagram_layout import Box, Column, Step, TextLine, lay_out
+from medsift.topics.reports.flow_diagram_layout import Box, Column, Included, Step, TextLine, lay_out
 from medsift.topics.reports.prisma import (
     BY_QUERY,
-    OTHERWISE,
-    FullTextCounts,
-    full_text_counts,
-    prisma_counts,
-    tally,
+    Prisma,
+    reading_flow,
 )
 from medsift.topics.reports.requests import FlowDiagramRequest
-from medsift.topics.screening import scope
-from medsift.topics.screening.scope import NO_IDS, united
-from medsift.topics.store import judgements, sources
-from medsift.topics.store.judgements import UNDECIDED
-from medsift.topics.store.view import View
+from medsift.topics.sources.rounds import ShownRound, source_list
 
+MOST_LINES = 40  # of sources or reasons, in one list
 CREDIT = (
     "Adapted from: Page MJ, McKenzie JE, Bossuyt PM, Boutron I, Hoffmann TC, Mulrow CD, et al. "
     "The PRISMA 2020 statement: an updated guideline for reporting systematic reviews. "
     "BMJ 2021;372:n71. doi: 10.1136/bmj.n71. Licensed under CC BY 4.0."
 )
-BLIND_NOTE = "The screeners are still blind, so the hidden stages count only your own votes."
-
-
-@dataclass(kw_only=True)
-class Route:
-    """The counts of one column."""
-
-    sources: dict[str, int]
-    duplicates: int
-    unusable: int
-    not_screened: int
-    screened: int
-    excluded: int
-    reasons: dict[str, int]
-    undecided: int
-    relevant: int
-    full_text: FullTextCounts | None
+BLIND_NOTE = "While the conflicts are shut, your own votes stand in for the decisions that are hidden."
 
 
 @offered("GET /{topic}/flow-diagram")
@@ -58,18 +33,26 @@ def flow_diagram(library: Library, request: FlowDiagramRequest) -> Download:
         as_svg,  # Pillow is slow to import
     )
 
-    with reading_topic(library, request.topic, request.by) as view:
-        topic = view.topic
-    hits = scope.query_hits(library.snapshot(), topic)  # may be slow, and must not keep writers waiting
-    with reading_topic(library, topic.id, request.by) as view:
-        routes = count_routes(view, scope.holdings_of(library.snapshot(), view), hits)
+    with reading_flow(library, request) as (view, flow):
+        topic, searched = view.topic, source_list(view).rounds
+    number = len(flow.rounds) if request.round in (None, "all") else int(request.round)
+    if not 1 <= number <= len(flow.rounds):
+        raise NotFoundError(
+            f"The review has {counted(len(flow.rounds), 'round')} with sources, and no round {number}."
+        )
+    before = 0 if request.round == "all" else number - 1
+    whole, previous = flow.counts(flow.up_to(number)), flow.counts(flow.up_to(before))
+    routes = [flow.counts(route) for route in zip(*flow.rounds[before:number], strict=True)]
     columns = [
-        Column(f"Identification of studies via {way}", _steps(route))
+        Column(
+            f"Identification of {'new ' * bool(before)}studies via {way}", _steps(route, route is routes[0])
+        )
         for way, route in zip(("databases and registers", "other methods"), routes, strict=True)
-        if route.sources or (route is routes[0] and not routes[1].sources)
+        if route.identified or (route is routes[0] and not routes[1].identified)
     ]
-    notes = [BLIND_NOTE] * view.is_blind + [CREDIT]
-    figure = lay_out(f"PRISMA 2020 flow diagram: {topic.name}", columns, _included(routes), notes)
+    notes = _notes(previous, searched[before:number]) + [BLIND_NOTE] * topic.settings.shuts("full_text")
+    title = f"PRISMA 2020 flow diagram: {topic.name}"
+    figure = lay_out(title, columns, _included(whole, previous if before else None), [*notes, CREDIT])
     is_svg = request.format == "svg"
     return Download(
         filename=f"{file_stem(topic.name)}-prisma.{request.format}",
@@ -78,71 +61,20 @@ def flow_diagram(library: Library, request: FlowDiagramRequest) -> Download:
     )
 
 
-def count_routes(view: View, holdings: scope.Holdings, hits: Pmids | None) -> tuple[Route, Route]:
-    """By databases, and by other methods. A paper that both found belongs to the databases."""
-    whole, counted = prisma_counts(view, holdings, hits), sources.counted(view)
-    chased = [added for added in counted if added.source.kind == "citations"]
-    searched = [added for added in counted if added.source.kind != "citations"]
-    hits = NO_IDS if hits is None else hits
-    copies = holdings.merged.papers_of(holdings.merged_pmids[is_member(holdings.merged_pmids, hits)])
-    judged = judgements.judged(view)
-    screened = united(judged.all, judgements.labelled(view, "abstract", *UNDECIDED))
-    others = united(sources.papers(view, chased), screened)
-    others = others[~is_member(others, united(sources.papers(view, searched), copies))]
-    others = others[~is_member(others, hits)]
-
-    other_sources: Counter[str] = Counter()
-    for added in chased:
-        other_sources[added.source.name] += added.source.entries
-    other_sources += Counter({OTHERWISE: int((~is_member(others, sources.papers(view, chased))).sum())})
-    first_sources = Counter(whole.identified_by_source) - other_sources
-    other_duplicates = other_sources.total() - len(others)
-    other_unscreened = int((~is_member(others, screened)).sum())
-    reasons = judgements.exclusion_reasons(view, "abstract")
-
-    def route(is_other: bool, named: Counter[str], duplicates: int, unusable: int, waiting: int) -> Route:
-        read, relevant, excluded = (
-            ids[is_member(ids, others) == is_other] for ids in (screened, judged.relevant, judged.irrelevant)
-        )
-        return Route(
-            sources={"PubMed, by the topic's query" if n == BY_QUERY else n: k for n, k in named.items()},
-            duplicates=duplicates,
-            unusable=unusable,
-            not_screened=waiting,
-            screened=len(read),
-            excluded=len(excluded),
-            reasons=tally([reason for paper in excluded.tolist() for reason in reasons.get(paper, ())]),
-            undecided=len(read) - len(relevant) - len(excluded),
-            relevant=len(relevant),
-            full_text=full_text_counts(view, relevant) if whole.full_text else None,
-        )
-
-    return (
-        route(
-            False,
-            first_sources,
-            whole.duplicates_removed - other_duplicates,
-            whole.unmatched_removed,
-            whole.not_screened - other_unscreened,
-        ),
-        route(True, other_sources, other_duplicates, 0, other_unscreened),
-    )
-
-
-def _steps(route: Route) -> list[Step]:
+def _steps(route: Prisma, is_searched: bool) -> list[Step]:
     """What the template has no box for, such as unfinished work, shows only while there is some."""
     removed = [
         TextLine("Records removed before screening:"),
-        TextLine("Duplicate records removed", route.duplicates, indented=True),
-        *_if_any("Records not screened", route.not_screened, indented=True),
-        *_if_any("Records removed for other reasons", route.unusable, indented=True),
+        TextLine("Duplicate records removed", route.duplicates_removed, indent=1),
+        *_if_any("Records not screened", route.not_screened, indent=1),
+        *_if_any("Records removed for other reasons", route.unmatched_removed, indent=1),
     ]
     excluded = _listed("Records excluded", route.excluded, route.reasons)
     steps = [
-        Step(_listed("Records identified", sum(route.sources.values()), route.sources, " from:"), removed),
+        Step(_identified(route, is_searched), removed),
         Step(
             [TextLine("Records screened", route.screened)],
-            excluded + _if_any("Records awaiting a decision", route.undecided),
+            excluded + _if_any("Records awaiting a decision", route.undecided + route.seen_only),
         ),
     ]
     if full := route.full_text:
@@ -163,16 +95,66 @@ def _steps(route: Route) -> list[Step]:
     return steps
 
 
-def _included(routes: tuple[Route, Route]) -> Box:
-    if stages := [route.full_text for route in routes if route.full_text]:
-        return [TextLine("Reports of studies included in review", sum(each.included for each in stages))]
-    return [TextLine("Records included by title and abstract", sum(route.relevant for route in routes))]
+def _identified(route: Prisma, is_searched: bool) -> Box:
+    named = {
+        "PubMed, by the topic's query" if n == BY_QUERY else n: k
+        for n, k in route.identified_by_source.items()
+    }
+    if not is_searched:
+        return _listed("Records identified", route.identified, named, " from:")
+    box = [TextLine("Records identified", route.identified, ending=" from:")]
+    for kind, are_registers in (("Databases", False), ("Registers", True)):
+        parts = {name: count for name, count in named.items() if (name in route.registers) == are_registers}
+        box += _listed(kind, sum(parts.values()), parts, indent=1)
+    return box
 
 
-def _listed(heading: str, total: int, parts: dict[str, int], lead: str = ":") -> Box:
-    first = TextLine(heading, total, ending=lead if parts else "")
-    return [first, *(TextLine(name, count, indented=True) for name, count in parts.items())]
+def _included(whole: Prisma, previous: Prisma | None) -> Included:
+    """A new report of an earlier study is a new report, but no new study, so that the totals add up."""
+    lead = [] if whole.full_text else [TextLine("By title and abstract:")]
+    if previous is None:
+        studies = TextLine("Studies included in review", whole.studies)
+        return Included([*lead, studies, TextLine("Reports of included studies", whole.reports)])
+    return Included(
+        new=[
+            *lead,
+            TextLine("New studies included in review", whole.studies - previous.studies),
+            TextLine("Reports of new included studies", whole.reports - previous.reports),
+        ],
+        previous=[
+            TextLine("Studies included in previous version of review", previous.studies),
+            TextLine("Reports of studies included in previous version of review", previous.reports),
+        ],
+        total=[
+            TextLine("Total studies included in review", whole.studies),
+            TextLine("Reports of total included studies", whole.reports),
+        ],
+    )
 
 
-def _if_any(text: str, count: int, indented: bool = False) -> Box:
-    return [TextLine(text, count, indented=indented)] if count else []
+def _notes(previous: Prisma, rounds: list[ShownRound]) -> list[str]:
+    days = sorted(
+        {time[:10] for each in rounds for time in (each.first_searched, each.last_searched) if time}
+    )
+    notes = [
+        f"Sources were added {'on' if len(days) == 1 else f'from {days[0]} to'} {day}." for day in days[-1:]
+    ]
+    full = previous.full_text
+    waiting = previous.undecided + (full.not_assessed + full.undecided if full else 0)
+    if previous.not_screened or waiting:
+        notes.append(
+            f"Earlier rounds have {previous.not_screened:,} records not screened, and {waiting:,} undecided."
+        )
+    return notes
+
+
+def _listed(heading: str, total: int, parts: dict[str, int], lead: str = ":", indent: int = 0) -> Box:
+    """The parts past `MOST_LINES` are summed."""
+    lines = [TextLine(name, count, indent + 1) for name, count in parts.items()]
+    if len(rest := list(parts.values())[MOST_LINES:]) > 1:
+        lines[MOST_LINES:] = [TextLine(f"{len(rest):,} others", sum(rest), indent + 1)]
+    return [TextLine(heading, total, indent, lead if parts else ""), *lines]
+
+
+def _if_any(text: str, count: int, indent: int = 0) -> Box:
+    return [TextLine(text, count, indent)] if count else []

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 FONT_SIZE = 13
 NOTE_SIZE = 11
-MOST_LINES = 40  # in a box; the rest are summed
 _LEADING = 18
 _BOX_WIDTH = 296
 _PADDING = 11
@@ -23,7 +22,7 @@ _GAP = 34
 _BAND = 30
 _MARGIN = 16
 _SLACK = 1.17  # an SVG is shown in the reader's own sans-serif, which may be wider than ours
-_HEADING_FILL, _PHASE_FILL = "#ffc000", "#a9c9ee"
+_HEADING_FILL, _PHASE_FILL, _PREVIOUS_FILL = "#ffc000", "#a9c9ee", "#d9d9d9"
 
 Point = tuple[float, float]
 
@@ -31,7 +30,7 @@ Point = tuple[float, float]
 class TextLine(NamedTuple):
     text: str
     count: int | None = None  # type: ignore[assignment]
-    indented: bool = False
+    indent: int = 0
     ending: str = ""
 
 
@@ -46,6 +45,14 @@ class Step(NamedTuple):
 class Column(NamedTuple):
     heading: str
     steps: list[Step]
+
+
+class Included(NamedTuple):
+    """Only an updated review has the last two."""
+
+    new: Box
+    previous: Box | None = None
+    total: Box | None = None
 
 
 class Rectangle(NamedTuple):
@@ -90,9 +97,12 @@ def text_width(text: str, size: int = FONT_SIZE) -> float:
     return font(100).getlength(narrow) * size / 100 * _SLACK + size * (len(text) - len(narrow))
 
 
-def lay_out(title: str, columns: list[Column], included: Box, notes: list[str]) -> Figure:
+def lay_out(title: str, columns: list[Column], included: Included, notes: list[str]) -> Figure:
     figure, span = Figure(title), 2 * _BOX_WIDTH + _GAP
-    lefts = [_MARGIN + _BAND + _MARGIN + n * (span + _GAP) for n in range(len(columns))]
+    edge = _MARGIN + _BAND + _MARGIN
+    lefts = [
+        edge + (_BOX_WIDTH + _GAP) * bool(included.previous) + n * (span + _GAP) for n in range(len(columns))
+    ]
     figure.width = lefts[-1] + span + _MARGIN
     for left, column in zip(lefts, columns, strict=True):
         figure.rectangles.append(Rectangle(left, _MARGIN, span, _BAND, _HEADING_FILL))
@@ -111,17 +121,30 @@ def lay_out(title: str, columns: list[Column], included: Box, notes: list[str]) 
                 figure.arrows.append([(left + _BOX_WIDTH / 2, top - _GAP), (left + _BOX_WIDTH / 2, top)])
         tops.append(top + height + _GAP)
 
-    top, height = tops[-1], max(76, _height(included))
-    _place(figure, included, lefts[0], top, height)
+    top, height = tops[-1], max(76, _height(included.new))
+    _place(figure, included.new, lefts[0], top, height)
     first, *others = (left + _BOX_WIDTH / 2 for left in lefts)
     figure.arrows.append([(first, top - _GAP), (first, top)])
     middle = top + height / 2
     figure.arrows += [[(x, top - _GAP), (x, middle), (lefts[0] + _BOX_WIDTH, middle)] for x in others]
     _phase(figure, "Identification", tops[0], tops[1] - _GAP)
     _phase(figure, "Screening", tops[1] - 12, top - _GAP + 12)
-    _phase(figure, "Included", top, top + height)
+    bottom = top + height
+    if included.previous and included.total:
+        figure.rectangles.append(Rectangle(edge, _MARGIN, _BOX_WIDTH, _BAND, _PREVIOUS_FILL))
+        centre, below = edge + _BOX_WIDTH / 2, tops[0] + max(110, _height(included.previous))
+        figure.labels.append(Label(centre, _MARGIN + 19.5, "Previous studies", is_title=True))
+        _place(figure, included.previous, edge, tops[0], below - tops[0])
+        _place(figure, included.total, lefts[0], bottom + _GAP, height := max(76, _height(included.total)))
+        middle = bottom + _GAP + height / 2
+        figure.arrows += [
+            [(first, bottom), (first, bottom + _GAP)],
+            [(centre, below), (centre, middle), (lefts[0], middle)],
+        ]
+        bottom += _GAP + height
+    _phase(figure, "Included", top, bottom)
 
-    figure.height = top + height + _MARGIN
+    figure.height = bottom + _MARGIN
     for note in notes:
         for text in _wrapped(note, figure.width - 2 * _MARGIN, NOTE_SIZE):
             figure.height += 15
@@ -147,12 +170,9 @@ def _height(box: Box) -> float:
 
 
 def _rows(box: Box) -> Iterator[tuple[int, str]]:
-    if rest := [line for line in box[MOST_LINES:] if line.indented]:
-        summed = TextLine(f"{len(rest):,} others", sum(line.count or 0 for line in rest), indented=True)
-        box = [*box[:MOST_LINES], summed, *(line for line in box[MOST_LINES:] if not line.indented)]
     for line in box:
         count = "" if line.count is None else f" (n\xa0=\xa0{line.count:,})"
-        indent = _INDENT * line.indented
+        indent = _INDENT * line.indent
         rows = _wrapped(line.text + count + line.ending, _BOX_WIDTH - 2 * _PADDING - indent, hanging=_INDENT)
         yield from ((indent + _INDENT * (number > 0), text) for number, text in enumerate(rows))
 

@@ -5,13 +5,25 @@ undos can make them disagree.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
 
-from indexer.pmids import Pmids, is_member
+import numpy as np
+
+from indexer.pmids import Pmids, is_member, pmid_set
+from medsift.library import Library
+from medsift.topics.log.access import reading_topic
+from medsift.topics.log.requests import TopicRequest
+from medsift.topics.reports.studies import study_keys
+from medsift.topics.screening import scope
 from medsift.topics.screening.scope import NO_IDS, Holdings, count_among, united
-from medsift.topics.store import judgements, sources
-from medsift.topics.store.judgements import UNDECIDED
+from medsift.topics.store import history, judgements, sources
+from medsift.topics.store.deciding import VERDICTS
 from medsift.topics.store.sources import UNUSABLE
+from medsift.topics.store.topic import STAGES, Stage
 from medsift.topics.store.view import View
 
 BY_QUERY = "The topic's query"
@@ -39,6 +51,7 @@ class Prisma:
 
     identified: int
     identified_by_source: dict[str, int]
+    registers: list[str]  # those of the sources that are registers of trials
     identified_by_query: int  # these two also add up to the identified
     identified_otherwise: int
     duplicates_removed: int
@@ -49,62 +62,136 @@ class Prisma:
     undecided: int  # maybe, in conflict, or with one vote of two
     seen_only: int
     included: int  # by title and abstract
-    reasons: dict[str, int]  # or tags, of the excluded; a record may have several, or none
+    reasons: dict[str, int]  # one for each of the excluded, if any has a reason
     full_text: FullTextCounts | None  # for a topic with two stages
+    reports: int  # included at the last stage
+    studies: int  # of which those are reports
 
 
-def prisma_counts(view: View, holdings: Holdings, hits: Pmids | None) -> Prisma:
-    hits, counted = NO_IDS if hits is None else hits, sources.counted(view)
-    judged, undecided = judgements.judged(view), judgements.labelled(view, "abstract", *UNDECIDED)
-    screened = united(judged.all, undecided)
-    by_source: Counter[str] = Counter()
-    for added in counted:
-        by_source[added.source.name] += added.source.entries
-    unusable = sum(int((sources.sightings(view, added.change) == UNUSABLE).sum()) for added in counted)
+@dataclass(kw_only=True)
+class Found:
+    """What some sources brought: their entries, and the papers that nothing earlier had found."""
 
-    # A hit that a frozen search holds was identified by that search.
-    frozen = sources.records(view, [added for added in counted if added.source.kind == "search"])
-    by_query = len(hits) - count_among(frozen, hits)
-    copies = holdings.merged_pmids[is_member(holdings.merged_pmids, hits)]
-    sighted = united(holdings.members, holdings.merged.papers_of(copies))
-    otherwise = int((~is_member(screened, sighted) & ~is_member(screened, hits)).sum())
-    by_source += Counter({BY_QUERY: by_query, OTHERWISE: otherwise})
-    papers = len(hits) - len(copies) + len(sighted) - count_among(sighted, hits) + otherwise
-    identified = by_source.total()
-    return Prisma(
-        identified=identified,
-        identified_by_source=dict(by_source),
-        identified_by_query=by_query,
-        identified_otherwise=identified - by_query,
-        duplicates_removed=identified - unusable - papers,
-        unmatched_removed=unusable,
-        not_screened=papers - len(screened),
-        screened=len(screened),
-        excluded=len(judged.irrelevant),
-        undecided=len(judged.maybe) + len(undecided),
-        seen_only=len(judged.seen),
-        included=len(judged.relevant),
-        reasons=tally([r for each in judgements.exclusion_reasons(view, "abstract").values() for r in each]),
-        full_text=full_text_counts(view, judged.relevant) if view.topic.settings.stages == 2 else None,
-    )
+    by_source: Counter[str] = field(default_factory=Counter)
+    registers: set[str] = field(default_factory=set)
+    unusable: int = 0
+    papers: Pmids
 
 
-def full_text_counts(view: View, sought: Pmids) -> FullTextCounts:
-    def judged(*labels: str) -> Pmids:
-        return sought[is_member(sought, judgements.labelled(view, "full_text", *labels))]
+class Routes(NamedTuple):
+    """A paper that both found in one round belongs to the first."""
 
-    reasons, excluded = judgements.exclusion_reasons(view, "full_text"), judged("irrelevant").tolist()
-    not_retrieved, reached = len(judged("not_retrieved")), len(judged())
-    return FullTextCounts(
-        sought=len(sought),
-        not_retrieved=not_retrieved,
-        not_assessed=len(sought) - reached,
-        assessed=reached - not_retrieved,
-        excluded=len(excluded),
-        undecided=len(judged("maybe", "seen", *UNDECIDED)),
-        included=len(judged("relevant")),
-        reasons=tally([reasons.get(paper, [NO_REASON])[0] for paper in excluded]),
-    )
+    databases: Found  # and registers
+    other_methods: Found
+
+
+class Flow:
+    """A topic's papers by the round and route that found them, and what was decided of each."""
+
+    def __init__(self, view: View, holdings: Holdings, hits: Pmids | None) -> None:
+        self._judged, self._studies = judgements.judged(view), judgements.studies(view)
+        self._screened = judgements.labelled(view, "abstract")
+        self._has_full_texts = view.topic.settings.stages == 2
+        self._full_texts = {label: judgements.labelled(view, "full_text", label) for label in VERDICTS}
+        self._reached = judgements.labelled(view, "full_text")
+        self._reasons = {stage: judgements.exclusion_reasons(view, stage) for stage in STAGES}
+        self._included = judgements.included(view)
+        self.rounds = _routes(view, holdings, hits, self._screened)
+
+    def up_to(self, number: int) -> list[Found]:
+        """Both routes of the first so many rounds."""
+        return [found for routes in self.rounds[:number] for found in routes]
+
+    def counts(self, parts: Sequence[Found]) -> Prisma:
+        def within(ids: Pmids) -> Pmids:
+            return united(NO_IDS, *(ids[is_member(ids, found.papers)] for found in parts))
+
+        by_source = sum((found.by_source for found in parts), Counter[str]())
+        papers, unusable = sum(len(f.papers) for f in parts), sum(found.unusable for found in parts)
+        screened, judged = within(self._screened), self._judged
+        relevant, excluded, seen = within(judged.relevant), within(judged.irrelevant), within(judged.seen)
+        reasons = self._reasons_of("abstract", excluded)
+        return Prisma(
+            identified=by_source.total(),
+            identified_by_source=dict(by_source),
+            registers=sorted({name for found in parts for name in found.registers}),
+            identified_by_query=by_source[BY_QUERY],
+            identified_otherwise=by_source.total() - by_source[BY_QUERY],
+            duplicates_removed=by_source.total() - unusable - papers,
+            unmatched_removed=unusable,
+            not_screened=papers - len(screened),
+            screened=len(screened),
+            excluded=len(excluded),
+            undecided=len(screened) - len(relevant) - len(excluded) - len(seen),
+            seen_only=len(seen),
+            included=len(relevant),
+            reasons=reasons if reasons.keys() - {NO_REASON} else {},
+            full_text=self._of_full_texts(relevant) if self._has_full_texts else None,
+            reports=len(reports := within(self._included).tolist()),
+            studies=len(study_keys(self._studies, reports)),
+        )
+
+    def _of_full_texts(self, sought: Pmids) -> FullTextCounts:
+        included, excluded, lost = (sought[is_member(sought, self._full_texts[label])] for label in VERDICTS)
+        reached = count_among(sought, self._reached)
+        return FullTextCounts(
+            sought=len(sought),
+            not_retrieved=len(lost),
+            not_assessed=len(sought) - reached,
+            assessed=reached - len(lost),
+            excluded=len(excluded),
+            undecided=reached - len(lost) - len(excluded) - len(included),
+            included=len(included),
+            reasons=self._reasons_of("full_text", excluded),
+        )
+
+    def _reasons_of(self, stage: Stage, excluded: Pmids) -> dict[str, int]:
+        return tally([self._reasons[stage].get(paper, NO_REASON) for paper in excluded.tolist()])
+
+
+@contextmanager
+def reading_flow(library: Library, request: TopicRequest) -> Iterator[tuple[View, Flow]]:
+    snapshot = library.snapshot()
+    with reading_topic(library, request.topic, request.by) as view:
+        topic = view.topic
+    scope.query_hits(snapshot, topic)  # which may be slow the first time, and must not keep writers waiting
+    with reading_topic(library, topic.id, request.by) as view:
+        yield view, Flow(view, scope.holdings_of(snapshot, view), scope.query_hits(snapshot, view.topic))
+
+
+def _routes(view: View, holdings: Holdings, hits: Pmids | None, screened: Pmids) -> list[Routes]:
+    rounds = [each.sources for each in sources.rounds(view) if each.sources or each.number == 1]
+    found: list[Found] = []
+
+    def unknown(papers: Pmids) -> Pmids:
+        for earlier in found:
+            papers = papers[~is_member(papers, earlier.papers)]
+        return papers
+
+    for listed, is_chased in product(rounds, (False, True)):
+        route, sighted = Found(papers=NO_IDS), [NO_IDS]
+        for change, _, source in listed:
+            if (source.kind == "citations") == is_chased:
+                records = sources.sightings(view, change)
+                route.by_source[source.name] += source.entries
+                route.registers |= {source.name} if source.is_register else set()
+                route.unusable += int((records == UNUSABLE).sum())
+                sighted.append(records[records != UNUSABLE])
+        route.papers = unknown(pmid_set(holdings.merged.papers_of(united(*sighted))))
+        if hits is not None and not found:
+            copies = holdings.merged_pmids[is_member(holdings.merged_pmids, hits)]
+            few = united(route.papers, holdings.merged.papers_of(copies))
+            route.papers = scope.with_more(scope.without(hits, copies), few)
+            route.by_source = Counter({BY_QUERY: len(hits)}) + route.by_source
+        found.append(route)
+
+    otherwise, starts = unknown(screened), [listed[0].change for listed in rounds[1:]]
+    judged_in = history.first_changes(view, otherwise.tolist()) if starts else {}
+    places = np.searchsorted(starts, [judged_in.get(paper, 0) for paper in otherwise.tolist()])
+    for place, route in enumerate(found[1::2]):
+        route.by_source += Counter({OTHERWISE: int((places == place).sum())})
+        route.papers = united(route.papers, otherwise[places == place])
+    return list(map(Routes, found[::2], found[1::2]))
 
 
 def tally(reasons: list[str]) -> dict[str, int]:

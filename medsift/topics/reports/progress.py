@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,15 @@ from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
 from medsift.tasks import task
-from medsift.topics.log.access import reading_topic, request_name, working_on
+from medsift.topics.log.access import request_name, working_on
 from medsift.topics.log.offering import offered
 from medsift.topics.log.requests import TopicRequest
 from medsift.topics.reports import recall
-from medsift.topics.reports.prisma import Prisma, prisma_counts
+from medsift.topics.reports.prisma import Prisma, reading_flow
 from medsift.topics.reports.requests import SampleRequest
 from medsift.topics.screening import scope
 from medsift.topics.screening.scope import Holdings, count_among, united
-from medsift.topics.sources.searches import ShownSource, shown_sources
+from medsift.topics.sources.rounds import ShownSource, source_list
 from medsift.topics.store import judgements, receipts, samples
 from medsift.topics.store.database import now
 from medsift.topics.store.judgements import Judged
@@ -48,13 +49,26 @@ class RecallBound:
     hits: int
     rest: int  # unjudged hits at the draw
     size: int
-    unread: int  # of the sample; there is no bound until they are judged
+    unread: int  # of the sample. There is no bound until this and the next three are 0
+    waiting: int  # of the sample and the hits read before it, for a second vote
+    conflicts: int  # of those, to be settled
+    shut: int  # of those, to be unblinded
     relevant: int  # in the sample, counting those left as maybe or seen, or deleted before they were read
     found: int  # relevant hits, so far
     no_verdict: int  # hits outside the sample's reach that are maybe, seen or taken back; all count as missed
     confidence: float
     missed_at_most: int | None
     recall_at_least: float | None
+
+    @property
+    def waits_for(self) -> list[str]:
+        needs = {
+            "a first judgement": self.unread,
+            "a second vote": self.waiting,
+            "an arbiter": self.conflicts,
+            "the owner to unblind them": self.shut,
+        }
+        return [f"{count:,} for {what}" for what, count in needs.items() if count]
 
     @property
     def recall_percent(self) -> int | None:
@@ -67,7 +81,8 @@ class RecallBound:
 @dataclass(kw_only=True)
 class TopicProgress:
     curve: FindsCurve
-    prisma: Prisma
+    prisma: Prisma  # of all the rounds together
+    rounds: list[Prisma]  # of the papers that each found first, if there are several
     sources: list[ShownSource]
     bound: RecallBound | None
     unjudged: int | None  # hits that a sample could be drawn from; none without a query or a source
@@ -76,30 +91,37 @@ class TopicProgress:
     target_recall: float = recall.TARGET_RECALL
 
 
+class _State(NamedTuple):
+    """By title and abstract, and the same for every member."""
+
+    judged: Judged
+    touched: Pmids  # by anyone's vote
+    waiting: Pmids
+    conflicts: Pmids
+    shut: Pmids
+
+
 @offered("GET /{topic}/progress", "progress")
 @task(TopicRequest)
 def topic_progress(library: Library, request: TopicRequest) -> TopicProgress:
     """Give the finds against the records read, the recall bound and the PRISMA counts."""
     snapshot = library.snapshot()
-    with reading_topic(library, request.topic, request.by) as view:
-        topic = view.topic
-    scope.query_hits(snapshot, topic)  # which may be slow the first time, and must not keep writers waiting
-    with reading_topic(library, topic.id, request.by) as view:
-        holdings, judged = scope.holdings_of(snapshot, view), judgements.judged(view)
-        prisma = prisma_counts(view, holdings, scope.query_hits(snapshot, view.topic))
-        read = judgements.reading_order(view)
-        sample, drawn, listed = samples.latest(view), samples.count(view), shown_sources(view)
-    hits = scope.fixed_scope(snapshot, view.topic, holdings)
-    finds = (np.flatnonzero(is_member(read, judged.relevant)) + 1).tolist()
-    unjudged = None if hits is None else len(hits) - count_among(judged.all, hits)
+    with reading_flow(library, request) as (view, flow):
+        holdings, state = scope.holdings_of(snapshot, view), _state(view)
+        read, found = judgements.reading_order(view), judgements.labelled(view, "abstract", "relevant")
+        sample, drawn, listed = samples.latest(view), samples.count(view), source_list(view).sources
+    hits, judged = scope.fixed_scope(library, view.topic, holdings), state.judged
+    finds = (np.flatnonzero(is_member(read, found)) + 1).tolist()
+    unjudged = None if hits is None else len(hits) - count_among(state.touched, hits)
     suggested = None
     if hits is not None and unjudged and len(hits) <= MAX_SAMPLED_HITS:
         suggested = _suggested(hits, unjudged, judged, drawn + 1)
     return TopicProgress(
         curve=FindsCurve(read=len(read), finds=finds, since_last_find=len(read) - max(finds, default=0)),
-        prisma=prisma,
+        prisma=flow.counts(flow.up_to(len(flow.rounds))),
+        rounds=[flow.counts(routes) for routes in flow.rounds] if flow.rounds[1:] else [],
         sources=listed,
-        bound=_bound(snapshot, sample, drawn, judged, hits, holdings) if sample else None,
+        bound=_bound(snapshot, sample, drawn, state, hits, holdings) if sample else None,
         unjudged=unjudged,
         no_verdict=0 if hits is None else count_among(judged.other, hits),
         suggested_sample=suggested,
@@ -116,7 +138,9 @@ def draw_sample(library: Library, request: SampleRequest) -> TopicProgress:
     name = request_name(library, request)
     with working_on(library, request.topic, request.by) as view:
         if receipts.find(view.db, name) is None:
-            sample = _drawn(library.snapshot(), view, request.size)
+            if request.based_on not in (None, samples.count(view)):
+                raise UserError("Nothing was drawn: there is a newer sample than this page knew of. Reload.")
+            sample = _drawn(library, view, request.size)
             with view.db.step():
                 if sample:
                     samples.add(view, sample)
@@ -124,23 +148,36 @@ def draw_sample(library: Library, request: SampleRequest) -> TopicProgress:
     return topic_progress(library, view.id, by=request.by)
 
 
-def _drawn(snapshot: Snapshot, view: View, size: int | None) -> Sample | None:
-    hits = scope.fixed_scope(snapshot, view.topic, scope.holdings_of(snapshot, view))
+def _state(view: View) -> _State:
+    complete, waiting = judgements.by_votes_in(view, "abstract")
+    opened = judgements.labelled(view.decisions, "abstract")
+    return _State(
+        judged=judgements.judged(view.decisions),
+        touched=united(complete, waiting),
+        waiting=waiting,
+        conflicts=judgements.labelled(view.decisions, "abstract", "conflict"),
+        shut=complete[~is_member(complete, opened)],
+    )
+
+
+def _drawn(library: Library, view: View, size: int | None) -> Sample | None:
+    snapshot = library.snapshot()
+    hits = scope.fixed_scope(library, view.topic, scope.holdings_of(snapshot, view))
     if hits is None:
         raise UserError(
             "A recall bound needs a fixed set of records. Give the topic a query first, or a source."
         )
     if len(hits) > MAX_SAMPLED_HITS:
         raise UserError(f"The topic has {len(hits):,} hits; a sample can stand for {MAX_SAMPLED_HITS:,}.")
-    judged, latest = judgements.judged(view), samples.latest(view)
-    is_read = is_member(hits, judged.all)
+    state, latest = _state(view), samples.latest(view)
+    is_read = is_member(hits, state.touched)
     rest = hits[~is_read]
     if not len(rest):
         raise UserError("Every hit is judged, so there is nothing to sample.")
     if latest and latest.rest == rest.tolist() and size in (None, len(latest.drawn)):
         return None
     if size is None:
-        size = _suggested(hits, len(rest), judged, samples.count(view) + 1)
+        size = _suggested(hits, len(rest), state.judged, samples.count(view) + 1)
     if not 1 <= size <= len(rest):
         raise UserError(f"The sample's size must be from 1 to {len(rest):,}, the unjudged hits.")
     seed = secrets.randbits(32)  # never the user's: a chosen seed would not be random
@@ -161,17 +198,20 @@ def _suggested(hits: Pmids, unread: int, judged: Judged, number: int) -> int:
 
 
 def _bound(
-    snapshot: Snapshot, sample: Sample, number: int, judged: Judged, hits: Pmids | None, holdings: Holdings
+    snapshot: Snapshot, sample: Sample, number: int, state: _State, hits: Pmids | None, holdings: Holdings
 ) -> RecallBound:
-    parts = (sample.read, sample.rest, sample.drawn)
+    judged, parts = state.judged, (sample.read, sample.rest, sample.drawn)
     read, rest, drawn = (holdings.merged.papers_of(np.array(part, np.uint32)) for part in parts)
     everything, with_verdict = united(read, rest), united(judged.relevant, judged.irrelevant)
-    unread = len(drawn) - count_among(drawn, united(judged.all, drawn[snapshot.is_deleted(drawn)]))
-    relevant = len(drawn) - unread - count_among(drawn, judged.irrelevant)
+    unread = len(drawn) - count_among(
+        drawn, united(state.touched, deleted := drawn[snapshot.is_deleted(drawn)])
+    )
+    relevant = count_among(drawn, united(judged.all, deleted)) - count_among(drawn, judged.irrelevant)
+    waiting, conflicts, shut = (count_among(ids, united(read, drawn)) for ids in state[2:])
     found, missed = count_among(everything, judged.relevant), None
     # The sample stands only for the rest. Of the others, each that has no verdict may be relevant.
     no_verdict = len(pmid_set(read[~is_member(read, with_verdict)]))
-    if not unread:
+    if not (unread or waiting or conflicts or shut):
         most = recall.most_relevant(len(rest), len(drawn), relevant, recall.risk_of_sample(number))
         # Finding more than `most` shows that this was one of the few samples that mislead.
         if (left := most - count_among(rest, judged.relevant)) >= 0:
@@ -185,6 +225,9 @@ def _bound(
         rest=len(rest),
         size=len(drawn),
         unread=unread,
+        waiting=waiting,
+        conflicts=conflicts,
+        shut=shut,
         relevant=relevant,
         found=found,
         no_verdict=no_verdict,

@@ -10,6 +10,7 @@ from medsift.topics.log.requests import (
     LIMIT_HELP,
     OFFSET_HELP,
     AnyStage,
+    Ids,
     TopicChange,
     TopicRequest,
 )
@@ -24,11 +25,35 @@ class SampleRequest(TopicChange):
     size: Count | None = Field(
         default=None, kw_only=False, description="How many to draw. The default can show 95% recall."
     )
+    based_on: Count | None = Field(
+        default=None, description="How many samples you knew of. If another has been drawn since, none is."
+    )
 
 
 class FlowDiagramRequest(TopicRequest):
     format: Annotated[Literal["svg", "png"], AS_CHOICE] = Field(
         default="svg", kw_only=False, description="The picture's format."
+    )
+    round: Annotated[Count | Literal["all"] | None, AS_CHOICE] = Field(
+        default=None,
+        description="The round of searches. The default is the latest, and `all` draws them as one.",
+    )
+
+
+class UngroupRequest(TopicChange):
+    ids: Ids = Field(kw_only=False, min_length=1, description="The PMID or `id` of each report.")
+
+
+class GroupRequest(UngroupRequest):
+    name: str = Field(default="", description="The study's name. The default is its first author and year.")
+
+
+class TableRequest(TopicRequest):
+    format: Annotated[Literal["csv", "xlsx"], AS_CHOICE] = Field(
+        default="csv", kw_only=False, description="The file's format."
+    )
+    rows: Annotated[Literal["study", "record"] | None, AS_CHOICE] = Field(
+        default=None, description="What a row is. The default is a study in a review, and otherwise a record."
     )
 
 

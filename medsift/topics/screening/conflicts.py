@@ -1,10 +1,9 @@
-"""Where two screeners differ, and how well they agree. A conflict is settled by judging with `agreed`."""
+"""Where two screeners or merged copies differ, and how well the screeners agree. Settle one with `agreed`."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from indexer.errors import UserError
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log.access import reading_topic
@@ -12,8 +11,9 @@ from medsift.topics.log.offering import offered
 from medsift.topics.screening.judging import with_titles
 from medsift.topics.screening.requests import ConflictsRequest
 from medsift.topics.store import judgements
+from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.judgements import Judgement
-from medsift.topics.store.topic import Stage
+from medsift.topics.store.topic import STAGES, Stage
 
 
 @dataclass(kw_only=True)
@@ -40,14 +40,14 @@ class ConflictList:
 def list_conflicts(library: Library, request: ConflictsRequest) -> ConflictList:
     """List the records that the screeners must settle, with their agreement and Cohen's kappa."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
-        if not view.is_double:
-            raise UserError(
-                f'"{view.topic.name}" asks for one judgement of each record, so it has no conflicts.'
-            )
+        open_ones = judgements.labelled(view.decisions, request.stage, "conflict")
+        if not len(judgements.labelled(view.decisions, request.stage)):
+            view.require_unshut("Comparing the screeners", request.stage)
         pairs = _pairs(judgements.votes(view, request.stage))
-        open_ones = judgements.labelled(view, request.stage, "conflict")
-        page = judgements.of_records(view, open_ones[request.offset :][: request.limit])
-        waiting = len(judgements.labelled(view, request.stage, "waiting"))
+        page = judgements.of_records(
+            view, open_ones[open_ones > request.after][request.offset :][: request.limit]
+        )
+        waiting = len(judgements.by_votes_in(view, request.stage)[1])
     return ConflictList(
         stage=request.stage,
         count=len(open_ones),
@@ -83,3 +83,8 @@ def _compared(screeners: tuple[str, str], table: Counter[tuple[str, str]]) -> Sc
 
 def _mean(weighted: list[tuple[float, int]]) -> float | None:
     return sum(value * n for value, n in weighted) / sum(n for _, n in weighted) if weighted else None
+
+
+def conflict_counts(library: Library, topic: TopicKey, by: str = "") -> dict[Stage, int]:
+    with reading_topic(library, topic, by) as view:
+        return {stage: len(judgements.labelled(view.decisions, stage, "conflict")) for stage in STAGES}

@@ -9,7 +9,15 @@ from indexer.records.record import MAX_PMID, is_local
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log import editing
-from medsift.topics.log.access import reading_topic, request_name, working_on, writing_topic
+from medsift.topics.log.access import (
+    may_settle,
+    reading_topic,
+    request_name,
+    require_arbiter,
+    require_own_name,
+    working_on,
+    writing_topic,
+)
 from medsift.topics.log.editing import RECORDS_SHOWN, Saved
 from medsift.topics.log.offering import offered
 from medsift.topics.screening.requests import (
@@ -23,6 +31,7 @@ from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.database import BATCH
 from medsift.topics.store.history import Entry
 from medsift.topics.store.judgements import Counts, Judged, Judgement
+from medsift.topics.store.topic import Stage
 from medsift.topics.store.topics_file import TopicsFile
 from medsift.topics.store.user_text import clean_note, one_line
 from medsift.topics.store.view import View
@@ -129,12 +138,13 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
     with opening(library, request.topic, request.by) as view:
         overruled: list[Judgement] = []
         if (number := receipts.find(view.db, name)) is None:
+            require_own_name(library, view, request.by)
             require_records(view, ids)
             papers = list(dict.fromkeys(merges.papers_of(view, ids).values()))
             change = history.new_change(view, "Note or tags" * isinstance(request, AnnotateRequest))
             stored = judgements.of_records(view.own, papers)
             if isinstance(request, JudgeRequest):
-                change.entries = list(_label_entries(view, request, papers, stored))
+                change.entries = _label_entries(library, view, request, papers, stored)
                 relabelled = (e.record for e in change.entries[:RECORDS_SHOWN] if not e.agreed)
                 earlier = (stored[paper] for paper in relabelled if paper in stored)
                 overruled = [
@@ -144,6 +154,9 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
                 ]
                 change.entries += history.on_other_copies(view, {e.record: e for e in change.entries})
             change.entries += _remark_entries(view, request, papers, stored)
+            if request.remove_tags and view.is_double and may_settle(library, view.topic):
+                change.entries += _others_untagged(request, stored)
+            editing.mark_late(view, change.entries, request.stage)
             titles.keep(view.db, indexed.items())
             number = editing.commit(view, change, name)
         answer = editing.saved(view, number, ids)
@@ -153,38 +166,71 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
 
 
 def _label_entries(
-    view: View, request: JudgeRequest, papers: list[int], stored: dict[int, Judgement]
-) -> Iterator[Entry]:
-    stage, label, agreed = request.stage, request.label or "", request.agreed
+    library: Library, view: View, request: JudgeRequest, papers: list[int], stored: dict[int, Judgement]
+) -> list[Entry]:
+    """With one screener any judgement settles a conflict, so `agreed` adds nothing there."""
+    stage, label, agreed = request.stage, request.label or "", request.agreed and view.is_double
     if agreed:
-        if not view.is_double:
-            raise UserError("Only a topic with two screeners has conflicts to settle.")
-        view.require_sight("Settling a conflict", stage)
+        _require_settleable(library, view, stage, papers)
         stored = judgements.of_records(view, papers)
     if stage == "full_text" and label:
         _require_sought(view, papers)
-    reason = None if request.reason is None else one_line(request.reason, "A reason")
+    given, entries = None if request.reason is None else one_line(request.reason, "A reason"), []
     for paper in papers:
-        old_label, old_reason = editing.stored_label(
-            stored.get(paper) or judgements.unjudged(paper), stage, agreed
-        )
-        if label != old_label or reason not in (None, old_reason):
-            yield Entry(paper, stage, label, reason or "", imported=request.imported, agreed=agreed)
+        before, reason = stored.get(paper) or judgements.unjudged(paper), given
+        old_label, old_reason = editing.stored_label(before, stage, agreed)
+        is_settling = agreed or (not view.is_double and before.undecided == "conflict")
+        if is_settling and (stage, label) == ("full_text", "irrelevant") and not reason:
+            reason = old_reason or _only_reason(before)
+        if label != old_label or reason not in (None, old_reason) or (is_settling and not agreed):
+            entries.append(Entry(paper, stage, label, reason or "", imported=request.imported, agreed=agreed))
+    if stage == "abstract" and label != "relevant" and not request.confirm:
+        editing.require_none_assessed(view, [entry.record for entry in entries])
+    return entries
+
+
+def _require_settleable(library: Library, view: View, stage: Stage, papers: list[int]) -> None:
+    require_arbiter(library, view.topic)
+    is_open = is_member(papers, judgements.labelled(view.decisions, stage))
+    if not is_open.all():
+        view.require_unshut("Settling a conflict", stage)
+        if (is_blind := is_member(papers, judgements.with_hidden_votes(view, stage))).any():
+            raise UserError(
+                f"{papers[is_blind.argmax()]} still waits for a second vote, so cannot be settled."
+            )
+
+
+def _only_reason(judged: Judgement) -> str:
+    """A settled exclusion with no reason of its own takes the screeners', if they gave just one."""
+    given = {v.reason.casefold(): v.reason for v in judged.votes if v.stage == "full_text" and v.reason}
+    if len(given) != 1:
+        offered = f" The screeners gave {' and '.join(map(repr, given.values()))}." * bool(given)
+        raise UserError(f"Give the reason for excluding {judged.id}.{offered}")
+    return next(iter(given.values()))
 
 
 def require_full_text_stage(view: View) -> None:
     if view.topic.settings.stages != 2:
         raise UserError(f'"{view.topic.name}" has no full-text stage. Set its stages to 2.')
-    view.require_sight("The full-text stage", "abstract")
 
 
 def _require_sought(view: View, papers: list[int]) -> None:
     require_full_text_stage(view)
-    is_sought = is_member(papers, judgements.labelled(view, "abstract", "relevant"))
-    if not is_sought.all():
+    if not (is_sought := is_member(papers, judgements.sought(view))).all():
+        view.require_unshut("The full-text stage", "abstract")
         raise UserError(
             f"{papers[is_sought.argmin()]} is not relevant by title and abstract, so has no next stage."
         )
+
+
+def _others_untagged(request: JudgeRequest | AnnotateRequest, stored: dict[int, Judgement]) -> list[Entry]:
+    unwanted = {tag.casefold() for tag in request.cleaned_tags()[2]}
+    return [
+        Entry(paper, "untag", tag, agreed=True)
+        for paper, judged in stored.items()
+        for tag in judged.others_tags
+        if tag.casefold() in unwanted
+    ]
 
 
 def _remark_entries(

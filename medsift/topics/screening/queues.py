@@ -68,12 +68,12 @@ def ranking_queue(
     library: Library, request: QueueRequest, *, second_votes_first: bool = True
 ) -> ReadingOrder:
     """All that is to be screened: the sources' papers, the query's hits, or else the whole index."""
-    desk, index = _desk(library, request), library.snapshot()
+    desk = _desk(library, request)
     members = desk.holdings.members
     # Members that are done with would only cost a copy of the hits.
     unjudged = replace(desk.holdings, members=members[~is_member(members, desk.done)])
     snapshot = topic_snapshot(library, desk.topic.id)
-    candidates = _ranking_scope(index, desk.topic, unjudged)
+    candidates = _ranking_scope(library, desk.topic, unjudged)
     desk = desk if second_votes_first else replace(desk, waiting=NO_IDS)
     order = _ranked(snapshot, desk, candidates, desk.topic.settings.query, request)
     if candidates is not None and len(order.ids) != request.limit:
@@ -87,7 +87,7 @@ def ranking_queue(
 def search_queue(library: Library, request: QueueRequest) -> ReadingOrder:
     desk = replace(_desk(library, request), waiting=NO_IDS)
     snapshot = topic_snapshot(library, desk.topic.id)
-    within = scope.fixed_scope(library.snapshot(), desk.topic, desk.holdings) if request.in_sources else None
+    within = scope.fixed_scope(library, desk.topic, desk.holdings) if request.in_sources else None
     candidates = hits.matching_pmids(snapshot, request.query, within)
     return _ranked(snapshot, desk, candidates, request.query, request)
 
@@ -118,9 +118,10 @@ def sample_queue(library: Library, request: QueueRequest) -> ReadingOrder:
 def full_text_queue(library: Library, request: QueueRequest) -> ReadingOrder:
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
         require_full_text_stage(view)
-        done, _ = judgements.screening_state(view, "full_text")
-        sought = judgements.labelled(view, "abstract", "relevant")
-        return _in_given_order(library.snapshot(), view, sought, done, request)
+        done, waiting = judgements.screening_state(view, "full_text")
+        sought = judgements.sought(view)
+        second_votes_first = sought[np.argsort(~is_member(sought, waiting), kind="stable")]
+        return _in_given_order(library.snapshot(), view, second_votes_first, done, request)
 
 
 def _desk(library: Library, request: QueueRequest) -> _Desk:
@@ -177,10 +178,10 @@ def _in_given_order(
     )
 
 
-def _ranking_scope(index: Snapshot, topic: Topic, holdings: Holdings) -> Pmids | None:
+def _ranking_scope(library: Library, topic: Topic, holdings: Holdings) -> Pmids | None:
     if topic.settings.query or holdings.is_review:
-        return scope.fixed_scope(index, topic, holdings)
-    dated = scope.admitted(index, topic)
+        return scope.fixed_scope(library, topic, holdings)
+    dated = scope.admitted(library.snapshot(), topic)
     return (
         dated
         if dated is None

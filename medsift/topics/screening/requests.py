@@ -13,6 +13,7 @@ from medsift.topics.log.requests import (
     STAGE_HELP,
     TOPIC_HELP,
     AnyStage,
+    Confirmable,
     Ids,
     Phrases,
     TopicChange,
@@ -21,11 +22,16 @@ from medsift.topics.log.requests import (
 )
 from medsift.topics.store.catalogue import TRAY, TopicKey
 from medsift.topics.store.judgements import AnyLabel
+from medsift.topics.store.topic import FieldType
 from medsift.topics.store.user_text import phrases
 
 DEFAULT_LISTED = 25
 DEFAULT_RUN_RESULTS = 1_000
 Queue = Literal["ranking", "new", "search", "sample"]
+
+
+def _as_type(value: object) -> object:
+    return "yes_no" if as_choice(value) in ("yes_or_no", "yes/no") else as_choice(value)
 
 
 def _label_or_none(value: object) -> object:
@@ -48,7 +54,7 @@ class _Remarks(TopicChange):
         return whole, phrases(self.add_tags, "tags"), phrases(self.remove_tags, "tags")
 
 
-class JudgeRequest(_Remarks):
+class JudgeRequest(_Remarks, Confirmable):
     pmids: Ids = Field(kw_only=False, description="PMIDs, or the `id` of records that have none.")
     label: Annotated[AnyLabel | None, BeforeValidator(_label_or_none)] = Field(
         kw_only=False, description="The judgement, or `none` to take it back."
@@ -64,8 +70,46 @@ class JudgeRequest(_Remarks):
         return name != "label" and super()._is_blank(name, value)
 
 
-class AnnotateRequest(_Remarks):
+class _OfOneRecord(TopicChange):
     pmid: Count = Field(kw_only=False, description="A PMID, or the `id` of a record that has none.")
+    stage: AnyStage | None = Field(
+        default=None,
+        description="The stage that this tells of. The default is the one that the record is at.",
+    )
+
+
+class AnnotateRequest(_OfOneRecord, _Remarks):
+    pass
+
+
+def _as_values(given: object) -> object:
+    """The command line gives each as NAME=VALUE."""
+    if not isinstance(given, list | tuple):
+        return given
+    if not all(isinstance(each, str) and "=" in each for each in given):
+        raise ValueError("write each as NAME=VALUE")
+    return dict(each.split("=", 1) for each in given)
+
+
+class FillRequest(_OfOneRecord):
+    values: Annotated[dict[str, str | bool | float | None] | list[str], BeforeValidator(_as_values)] = Field(
+        kw_only=False, description="Each field's name with its value, as NAME=VALUE. An empty one clears it."
+    )
+    based_on: dict[str, str] = Field(
+        default={}, description="The values as you last saw them, so that nobody's later one is lost."
+    )
+
+
+class SetFieldRequest(TopicRequest):
+    name: str = Field(kw_only=False, description="The field to add or change.")
+    type: Annotated[FieldType | None, BeforeValidator(_as_type)] = Field(
+        default=None, description="What it holds. A new field holds text, or a choice if it has choices."
+    )
+    choices: str | list[str] | None = Field(
+        default=None, description="Its choices, separated by commas, or by semicolons if one has a comma."
+    )
+    rename: str = Field(default="", description="A new name for it. Its values stay.")
+    remove: bool = Field(default=False, description="Put it away. Adding it again brings its values back.")
 
 
 class JudgedRequest(TopicRequest):
@@ -87,6 +131,7 @@ class ConflictsRequest(TopicRequest):
     stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
     limit: Limit = Field(default=None, description=LIMIT_HELP)
     offset: Count = Field(default=0, description=OFFSET_HELP)
+    after: Count = Field(default=0, description="Only the records whose `id` is higher than this.")
 
 
 class AddTextsRequest(TopicChange):

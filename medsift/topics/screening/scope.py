@@ -12,8 +12,10 @@ from indexer.records.record import MAX_PMID
 from indexer.search import hits
 from indexer.search.compile import compile_query
 from indexer.snapshot.snapshot import Snapshot
+from medsift.library import Library
 from medsift.ranking.requests import RankingOptions
 from medsift.tasks import request_of
+from medsift.topics.log.records import topic_snapshot
 from medsift.topics.store import merges, sources
 from medsift.topics.store.database import to_json
 from medsift.topics.store.merges import Merged
@@ -46,7 +48,8 @@ def holdings_of(snapshot: Snapshot, view: View) -> Holdings:
         to_json(sources.every(view)),  # after a restore, other changes may have the same numbers
     )
     return snapshot.cached(
-        key, lambda: Holdings(sources.members(view), merges.merged(view), sources.is_review(view))
+        key,
+        lambda: Holdings(sources.members(view), merges.merged(view), sources.is_review(view)),
     )
 
 
@@ -61,8 +64,8 @@ def admitted(snapshot: Snapshot, topic: Topic, among: Pmids | None = None) -> Pm
 
 
 def query_hits(snapshot: Snapshot, topic: Topic) -> Pmids | None:
-    """Those that `admitted` gives, or None without a query. Judging asks again after every few keys."""
-    if not topic.settings.query:
+    """Those that `admitted` gives, if the query is a source. Judging asks again after every few keys."""
+    if not topic.settings.query or topic.settings.query_narrows:
         return None
     settings = topic.settings
     key = (
@@ -74,9 +77,11 @@ def query_hits(snapshot: Snapshot, topic: Topic) -> Pmids | None:
     return snapshot.cached(key, lambda: admitted(snapshot, topic))
 
 
-def fixed_scope(snapshot: Snapshot, topic: Topic, holdings: Holdings) -> Pmids | None:
+def fixed_scope(library: Library, topic: Topic, holdings: Holdings) -> Pmids | None:
     """All that is to be screened, judged or not. None without a query or an unscreened source."""
-    found = query_hits(snapshot, topic)
+    if topic.settings.query_narrows and topic.settings.query:
+        return admitted(topic_snapshot(library, topic.id), topic, holdings.members)
+    found = query_hits(library.snapshot(), topic)
     if found is None:
         return holdings.members if holdings.is_review else None
     if is_member(holdings.merged_pmids, found).any():

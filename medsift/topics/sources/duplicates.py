@@ -97,7 +97,7 @@ def list_duplicates(library: Library, request: DuplicatesRequest) -> DuplicateLi
 @offered("POST /{topic}/duplicates/merge", "merge ids")
 @task(MergeRequest)
 def merge_records(library: Library, request: MergeRequest) -> Saved:
-    """Make records one paper. Where they were judged differently, the more inclusive label stands."""
+    """Make records one paper. If they were judged differently, it becomes a conflict to settle."""
 
     def verdicts(view: View, papers: dict[int, int]) -> list[Verdict]:
         if len(set(papers.values())) == 1:
@@ -145,4 +145,7 @@ def _decide(
             change = history.new_change(view, description)
             change.verdicts = verdicts(view, merges.papers_of(view, sorted(set(request.ids))))
             number = editing.commit(view, change, name, regroup=True)
-        return editing.saved(view, number, request.ids)
+        answer = editing.saved(view, number, request.ids)
+        papers = judgements.of_records(view.decisions, request.ids).values()
+        answer.in_conflict = sorted({each.id for each in papers if each.undecided == "conflict"})
+        return answer

@@ -1,7 +1,8 @@
 """Importing a reference list into a topic, with its labels or to be screened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import cast
 
 import msgspec
 
@@ -13,7 +14,15 @@ from medsift.library import Library
 from medsift.references.export import Download, file_stem
 from medsift.references.resolution import Resolution, ResolvedEntry
 from medsift.tasks import task
-from medsift.topics.log.access import reading_topic, request_name, working_on
+from medsift.topics.log.access import (
+    is_in_charge,
+    reading_topic,
+    request_name,
+    require_charge,
+    require_own_name,
+    runs_as_review,
+    working_on,
+)
 from medsift.topics.sources.intake import Incoming, Intake, IntakePlan
 from medsift.topics.sources.requests import ImportRequest
 from medsift.topics.store import history, receipts, sources
@@ -40,9 +49,7 @@ def import_references(library: Library, request: ImportRequest) -> ImportReport:
     incoming = _incoming(snapshot, request, is_tray)
     if request.dry_run:
         with reading_topic(library, request.topic, request.by, at_length=True) as view:
-            intake = IntakePlan(
-                snapshot, view, incoming, _source(view, request, incoming), request.overwrite
-            ).preview()
+            intake = _plan(library, view, request, incoming).preview()
         return ImportReport(**vars(intake), resolution=resolution, overwrite=request.overwrite)
     if not any(each.pmid or each.record for each in incoming):
         raise UserError(f"Nothing to import from {resolution.name}: {resolution.summary}.")
@@ -52,8 +59,10 @@ def import_references(library: Library, request: ImportRequest) -> ImportReport:
         )
     name = request_name(library, request)
     with working_on(library, request.topic, request.by) as view:
-        source = _source(view, request, incoming)
-        plan = IntakePlan(snapshot, view, incoming, source, request.overwrite)
+        if any(each.label for each in incoming):
+            require_own_name(library, view, request.by)
+        plan = _plan(library, view, request, incoming)
+        source = cast(TopicSource, plan.source)
         if (done := receipts.find(view.db, name)) is None:
             named = f" as {source.name}" * (source.name != source.detail)
             intake = plan.carry_out(history.new_change(view, f"Imported {source.detail}{named}"), name)
@@ -99,8 +108,18 @@ def _incoming(snapshot: Snapshot, request: ImportRequest, is_tray: bool) -> list
     ]
 
 
-def _source(view: View, request: ImportRequest, incoming: list[Incoming]) -> TopicSource:
-    """A file that only brings its own labels, such as our own export, is no source to be counted."""
+def _plan(library: Library, view: View, request: ImportRequest, incoming: list[Incoming]) -> IntakePlan:
+    """A file that only brings labels, as our exports do, is no source. One that is partly screened is."""
+    source = _source(library, view, request, incoming)
+    plan = IntakePlan(library.snapshot(), view, incoming, source, request.overwrite)
+    if source.counted or view.topic.is_tray or not is_in_charge(library, view.topic) or not plan.has_unread():
+        return plan
+    return replace(plan, source=_source(library, view, request, incoming, to_screen=True))
+
+
+def _source(
+    library: Library, view: View, request: ImportRequest, incoming: list[Incoming], to_screen: bool = False
+) -> TopicSource:
     file_name = one_line(request.resolution.name[:MAX_NAME_LENGTH], "A name")
     name = one_line(request.source, "A source's name")
     if view.topic.is_tray and (name or request.label == "unscreened"):
@@ -109,14 +128,19 @@ def _source(view: View, request: ImportRequest, incoming: list[Incoming]) -> Top
     for entry in request.resolution.entries:
         digest.update(msgspec.json.encode((entry.paper, entry.matched_by == "pmid" and entry.pmid)))
     # To a blind screener, a source named `includes.ris` would give the votes away.
-    is_search = request.label == "unscreened" or (request.label and not view.hides("abstract"))
-    counted = bool(name or is_search) and not view.topic.is_tray
+    is_search = request.label == "unscreened" or (request.label and not view.is_double)
+    counted = bool(name or is_search or to_screen) and not view.topic.is_tray
+    unscreened = counted and any(not each.label for each in incoming)
+    if unscreened or (counted and runs_as_review(view)):
+        require_charge(library, view.topic, "change its sources")
+    trials = sum(bool(entry.paper.trial) for entry in request.resolution.entries)
     twins = (each.source.name for each in sources.counted(view) if each.source.digest == digest.hexdigest())
     return TopicSource(
         name=name or next(twins, file_name),
         detail=file_name,
         entries=len(incoming),
-        unscreened=counted and any(not each.label for each in incoming),
+        unscreened=unscreened,
+        register=True if request.is_register is None and 2 * trials > len(incoming) else request.is_register,
         counted=counted,
         digest=digest.hexdigest(),
     )

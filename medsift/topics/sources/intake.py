@@ -71,6 +71,7 @@ class Intake:
     unusable: int = 0
     uncertain: int = 0  # doubtful pairs of duplicates that wait in the topic
     source: str | None = None  # the name under which it is counted
+    is_register: bool = False
     change: int | None = None  # pass it to `undo`; none in a preview, or if nothing changed
 
 
@@ -107,11 +108,21 @@ class IntakePlan:
     def preview(self) -> Intake:
         return self._against_stored()[0]
 
+    def has_unread(self) -> bool:
+        """Whether it brings a paper that is new to the topic, and of which the file says nothing."""
+        entries = list(zip(self.ids, self.incoming, strict=True))
+        if not (bare := [record for record, e in entries if record and not (e.label or e.note or e.tags)]):
+            return False
+        known = [*sources.members(self.view).tolist(), *judgements.every(self.view).tolist()]
+        known += [record for record, each in entries if each.label]
+        return not set(map(self._papers.of, known)).issuperset(map(self._papers.of, bare))
+
     def carry_out(self, change: Change, request: str = "") -> Intake:
         """For the holder of the topic's lock. The change may already hold entries."""
         view, snapshot = self.view, self.snapshot
         history.begin(view, change)
         intake, entries = self._against_stored()
+        editing.mark_late(view, entries, "abstract")
         change.entries += entries
         if self.source and not self._is_repeat() and (self.source.counted or change.entries):
             change.source, change.sightings = self.source, self.ids
@@ -165,6 +176,14 @@ class IntakePlan:
         for record, each in judgements.of_records(view.own, judged).items():
             if each.label or paper_of(record) not in stored:
                 stored[paper_of(record)] = each
+        if view.is_double:  # a file must not turn the team's decision into a conflict unasked
+            decided = judgements.judged(view.decisions).all.tolist()
+            for record, each in judgements.of_records(
+                view, (r for r in decided if paper_of(r) in places)
+            ).items():
+                own = stored.setdefault(paper_of(record), judgements.unjudged(record))
+                if not own.label:
+                    own.label, own.judge, own.judged_at = each.label, each.judge, each.judged_at
         known = set(map(paper_of, (*sources.members(view).tolist(), *stored)))
         unusable = self.ids.count(UNUSABLE)
         intake = Intake(
@@ -173,6 +192,7 @@ class IntakePlan:
             unusable=unusable,
             uncertain=len(self._papers.doubtful()),
             source=self.source.name if self.source and self.source.counted else None,
+            is_register=bool(self.source and self.source.is_register),
         )
         added: Counter[str] = Counter()
         entries: list[Entry] = []
@@ -205,7 +225,7 @@ class IntakePlan:
                     continue
             if takes_label:
                 entries.append(_label_entry(self.ids[labelled[label]], self.incoming[labelled[label]]))
-                if earlier.label:
+                if earlier.label or earlier.undecided:
                     overruling[earlier.id] = entries[-1]
             entries += _remarks(self.ids[at[0]], earlier, [self.incoming[place] for place in at])
         intake.added = Counts(**added)

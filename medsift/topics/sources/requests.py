@@ -17,6 +17,9 @@ class ImportOptions(TopicChange):
     source: str = Field(
         default="", description="The database that it came from. The default is the file's name."
     )
+    is_register: bool | None = Field(
+        default=None, description="It is a register of trials, not a database. By default its entries tell."
+    )
     overwrite: bool = Field(default=False, description="Let the file win conflicts with earlier judgements.")
     dry_run: bool = Field(default=False, description="Only say what would happen.")
 
@@ -27,7 +30,20 @@ class ImportRequest(ImportOptions):
     )
 
 
-class AddSearchRequest(TopicChange):
+class RerunRequest(TopicChange):
+    round: Annotated[Literal["auto", "new", "same"], AS_CHOICE] = Field(
+        default="auto",
+        description="By default, a search that is run again after screening has begun starts a new round.",
+    )
+
+
+class NewRoundRequest(TopicChange):
+    source: int | None = Field(
+        default=None, description="The `change` of its first source. The default is the next one added."
+    )
+
+
+class AddSearchRequest(RerunRequest):
     query: str = Field(kw_only=False, description="The query whose hits of today are to be screened.")
     source: str = Field(default="PubMed", description="The source's name in the flow diagram.")
 

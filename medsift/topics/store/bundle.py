@@ -22,7 +22,7 @@ from medsift.topics.store.merges import Likeness
 from medsift.topics.store.own_records import OwnRecord
 from medsift.topics.store.runs import Run
 from medsift.topics.store.samples import Sample
-from medsift.topics.store.topic import TopicSettings
+from medsift.topics.store.topic import TopicField, TopicSettings
 from medsift.topics.store.view import View
 
 FORMAT = 3
@@ -62,10 +62,11 @@ class Bundle(_EveryFormat):
     own_records: list[OwnRecord]
     likenesses: list[Likeness]
     pubmed_records: list[Record] = field(default_factory=list)  # for an index that lacks them
+    fields: list[TopicField] = field(default_factory=list)
 
 
 def gather(view: View) -> Bundle:
-    view.require_sight("A whole copy of the topic")
+    """With every vote. The caller decides who may have that."""
     topic, changes = view.topic, list(history.whole(view))
     likenesses = merges.likenesses(view)  # the records come last, so as to cover whatever was added meanwhile
     own = list(own_records.read(view, own_records.ids(view)))
@@ -80,6 +81,7 @@ def gather(view: View) -> Bundle:
         titles={p: t for p, t in titles.of_records(view, sorted(records)).items() if t and not is_local(p)},
         own_records=own,
         likenesses=likenesses,
+        fields=topic.fields,
         runs=[runs.find(view, heading.number) for heading in runs.headings(view)],
         samples=samples.every(view),
         dismissed=dismissals.every(view),
@@ -141,7 +143,7 @@ def _from_format_1(text: bytes) -> Bundle:
     if min(losses, default=0) < 0 or sum(losses) > 10 * _MOST_ENTRIES:
         raise msgspec.ValidationError("it holds an impossible count")
     kept = {entry.pmid: entry.title for change in old.changes for entry in change.entries if entry.title}
-    changed: dict[str, Any] = {"medsift_topic": FORMAT, "changes": list(format_1.converted(old.changes))}
+    changed: dict[str, Any] = {"changes": list(format_1.converted(old.changes))}
     return Bundle(**vars(old) | changed, titles=dict(sorted(kept.items())), own_records=[], likenesses=[])
 
 
@@ -169,6 +171,7 @@ def _is_consistent(bundle: Bundle) -> bool:
     return (
         0 <= bundle.read_up_to < 2**53
         and len(own) == len(bundle.own_records)
+        and len({each.id for each in bundle.fields}) == len(bundle.fields)
         and all(is_local(each.record.pmid) and 0 <= each.pmid <= MAX_PMID for each in bundle.own_records)
         and all(0 < record.pmid <= MAX_PMID for record in bundle.pubmed_records)
         and all(0 < record <= MAX_PMID or record in own for record in records)

@@ -63,11 +63,11 @@ class Catalogue:
             raise UserError("The tray has no name or settings of its own. Save it as a topic first.")
         if topic.name != self.db.value("SELECT name FROM topics WHERE id = ?", (topic.id,)):
             topic.name = self._free_name(topic.name, topic.id)
-        values = (topic.name, topic.archived, to_json(topic.settings), topic.read_up_to, topic.owner)
+        lists = (topic.settings, topic.members, topic.roles, topic.fields, topic.shut_since)
         self.db.execute(
-            "UPDATE topics SET (name, archived, settings, read_up_to, owner, members) = (?, ?, ?, ?, ?, ?) "
-            "WHERE id = ?",
-            (*values, to_json(topic.members), topic.id),
+            "UPDATE topics SET (name, archived, read_up_to, owner, settings, members, roles, fields, "
+            "shut_since) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            (topic.name, topic.archived, topic.read_up_to, topic.owner, *map(to_json, lists), topic.id),
         )
         return topic
 

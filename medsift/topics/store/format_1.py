@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import orjson
 
 from medsift.references.reference import Label
-from medsift.topics.store import history, settling
+from medsift.topics.store import history
 from medsift.topics.store.catalogue import Catalogue
 from medsift.topics.store.database import Database
 from medsift.topics.store.history import Change, Entry, RecordId
@@ -87,7 +87,6 @@ def carry_over(db: Database) -> None:
         view = View(catalogue, catalogue.find(topic), "")
         for change in converted(changes):
             history.append(view, change)
-        settling.settle_all(view)
 
 
 def _differences(before: OldEntry, after: OldEntry) -> list[Entry]:

@@ -8,34 +8,41 @@ step marks it complete.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import msgspec
 
 from indexer.errors import NotFoundError, UserError
+from indexer.pmids import Pmids, pmid_set
 from indexer.records.record import LOCAL_IDS
 from medsift.topics.store import catalogue, merges, sources
 from medsift.topics.store.database import now, to_json
+from medsift.topics.store.deciding import Logged
 from medsift.topics.store.merges import Verdict
 from medsift.topics.store.sources import UNUSABLE, TopicSource
 from medsift.topics.store.view import HIDDEN_ENTRY, Aspect, View
 
 RecordId = Annotated[int, msgspec.Meta(ge=1, lt=LOCAL_IDS.stop)]  # checked when read from a file
 
-_VISIBLE = f"""c.topic = :topic AND c.complete
-    AND (:hidden = '[]' OR NOT EXISTS (SELECT 1 FROM entries e WHERE e.change = c.id AND {HIDDEN_ENTRY}))"""
+# A source that is counted is no secret, though the labels that it brought may be.
+_VISIBLE = f"""c.topic = :topic AND c.complete AND (NOT :is_double OR json_extract(c.source, '$.counted')
+    OR NOT EXISTS (SELECT 1 FROM entries e INDEXED BY entries_of_change
+        WHERE e.change = c.id AND {HIDDEN_ENTRY}))"""
+_ENTRY_COLUMNS = "record, aspect, value, reason, judge, judged_at, imported, agreed, alone, late"
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
     record: RecordId
     aspect: Aspect
-    value: str  # the label, note or tag; empty takes a label or note away
-    reason: str = ""
+    value: str  # the label, note, tag, field's value or study's key; empty takes it away
+    reason: str = ""  # for an exclusion, or else the field's id or the study's name
     judge: str = ""  # these two default to the change's
     judged_at: str = ""
     imported: bool = False
-    agreed: bool = False
+    agreed: bool = False  # it settles a conflict
+    alone: bool = False  # it was made while one judgement decided
+    late: bool = False  # a remark that was made while the full text was being assessed
 
 
 @dataclass(kw_only=True)
@@ -79,11 +86,12 @@ def begin(view: View, change: Change) -> None:
 
 def fill(view: View, change: Change) -> None:
     view.db.write_all(
-        "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (view.id, change.id, e.record, e.aspect, e.value, e.reason, judge, at, e.imported, e.agreed)
+            (view.id, change.id, e.record, e.aspect, e.value, e.reason, judge, at, *flags)
             for e in change.entries
             for judge, at in [(e.judge or change.made_by or "unknown", e.judged_at or change.made_at)]
+            for flags in [(e.imported, e.agreed, e.alone, e.late)]
         ),
     )
     sightings = ((change.id, *each) for each in enumerate(change.sightings, 1))
@@ -129,7 +137,8 @@ def set_undone(view: View, change: Change, undone: bool) -> None:
     if not change.size and not change.source:
         raise UserError(f"Change {change.id} only reports an event. There is nothing in it to undo.")
     query = """SELECT judge FROM entries
-        WHERE change = ? AND judge != ? AND NOT agreed AND aspect != 'text' LIMIT 1"""
+        WHERE change = ? AND judge != ? AND NOT agreed
+        AND aspect NOT IN ('text', 'study', 'out', 'field') LIMIT 1"""
     if view.is_double and not change.source and (other := view.db.value(query, (change.id, view.judge))):
         raise UserError(f"Only {other} can undo or redo their own screening.")
     if (change.undone_at is not None) != undone:
@@ -152,6 +161,7 @@ def overruled(view: View, change: int) -> int:
         SELECT 1 FROM entries later INDEXED BY entries_of_record CROSS JOIN standing c ON c.id = later.change
         WHERE (later.topic, later.record, later.aspect) = (e.topic, e.record, e.aspect)
         AND later.change > e.change AND e.aspect NOT IN ('tag', 'untag')
+        AND (e.aspect != 'field' OR later.reason = e.reason)
         AND (NOT ?2 OR (later.judge, later.agreed) = (e.judge, e.agreed)))"""
     return int(view.db.value(query, (change, view.is_double)))
 
@@ -168,8 +178,9 @@ def numbers(view: View, record: int | None = None) -> list[int]:
     """The changes that the view shows, to the topic or to one paper, latest first."""
     where, values = _VISIBLE, view.values
     if record is not None:
-        where += """ AND c.id IN (SELECT change FROM entries
-            WHERE topic = :topic AND record IN (SELECT value FROM json_each(:copies)))"""
+        where += f""" AND c.id IN (SELECT change FROM entries e
+            WHERE topic = :topic AND record IN (SELECT value FROM json_each(:copies))
+            AND NOT {HIDDEN_ENTRY})"""
         values["copies"] = to_json(list(merges.copies_of(view, [merges.papers_of(view, [record])[record]])))
     return view.db.ids(
         f"SELECT c.id AS record FROM changes c WHERE {where} ORDER BY c.id DESC", values
@@ -188,10 +199,10 @@ def find(view: View, number: int, most_entries: int = 0, record: int | None = No
     ((made_at, made_by, description, source, undone_at, undone_by, size),) = row
     copies = record and to_json(list(merges.copies_of(view, [merges.papers_of(view, [record])[record]])))
     rows = view.db.execute(
-        "SELECT record, aspect, value, reason, judge, judged_at, imported, agreed FROM entries "
-        "WHERE change = ?1 AND (?2 IS NULL OR record IN (SELECT value FROM json_each(?2))) "
-        "ORDER BY id LIMIT ?3",
-        (number, copies, most_entries),
+        f"""SELECT {_ENTRY_COLUMNS} FROM entries e WHERE change = :number AND NOT {HIDDEN_ENTRY}
+        AND (:copies IS NULL OR record IN (SELECT value FROM json_each(:copies)))
+        ORDER BY id LIMIT :most""",
+        view.values | {"number": number, "copies": copies, "most": most_entries},
     )
     return Change(
         id=number,
@@ -207,12 +218,13 @@ def find(view: View, number: int, most_entries: int = 0, record: int | None = No
 
 
 def _entry(row: Any) -> Entry:
-    record, aspect, value, reason, judge, judged_at, imported, agreed = row
-    return Entry(record, aspect, value, reason, judge, judged_at, bool(imported), bool(agreed))
+    record, aspect, value, reason, judge, judged_at, *flags = row
+    return Entry(record, aspect, value, reason, judge, judged_at, *map(bool, flags))
 
 
 def whole(view: View) -> Iterator[Change]:
-    """Every change with all that it holds, oldest first."""
+    """Every change with all that it holds, oldest first, whoever is blind."""
+    view = replace(view, topic=replace(view.topic, settings=replace(view.topic.settings, screeners=1)))
     for number in reversed(numbers(view)):
         change = find(view, number, most_entries=-1)
         change.sightings = sources.sightings(view, number).tolist() if change.source else []
@@ -240,7 +252,43 @@ def on_other_copies(view: View, labels: dict[int, Entry]) -> list[Entry]:
     repeated = {}
     for record, aspect, seat in view.db.execute(query, (view.id, to_json(others))) if others else ():
         entry = labels[papers[record]]
-        own_seat = "" if entry.agreed else entry.judge or view.judge
-        if aspect == entry.aspect and (seat == own_seat or not view.is_double):
+        is_final = entry.agreed or not view.is_double
+        if aspect == entry.aspect and (is_final or seat == (entry.judge or view.judge)):
             repeated[record] = msgspec.structs.replace(entry, record=record)
     return list(repeated.values())
+
+
+def restated(entry: Logged, paper: int, **flags: bool) -> Entry:
+    """A label again, under its own signature and time."""
+    said = (paper, entry.aspect, entry.value, entry.reason, entry.judge, entry.judged_at, entry.imported)
+    return msgspec.structs.replace(_entry((*said, entry.agreed, entry.alone, False)), **flags)
+
+
+def remarked_late(view: View, papers: list[int]) -> set[int]:
+    """Those on which this judge has made a late remark, whose words a later one may repeat."""
+    copies = merges.copies_of(view, papers)
+    query = """SELECT record FROM entries INDEXED BY entries_of_record
+        WHERE topic = ? AND record IN (SELECT value FROM json_each(?)) AND judge = ? AND late"""
+    return {copies[r] for r in view.db.ids(query, (view.id, to_json(list(copies)), view.judge)).tolist()}
+
+
+def first_changes(view: View, papers: list[int], but: int = 0) -> dict[int, int]:
+    """The change in which each paper was first judged, leaving one aside."""
+    copies = merges.copies_of(view, papers)
+    query = """SELECT record, change FROM entries e INDEXED BY entries_of_record CROSS JOIN standing c
+        ON c.id = e.change WHERE e.topic = ? AND record IN (SELECT value FROM json_each(?))
+        AND aspect IN ('abstract', 'full_text') AND value != '' AND change != ? ORDER BY change DESC"""
+    rows = view.db.execute(query, (view.id, to_json(list(copies)), but))
+    return {copies[record]: change for record, change in rows}
+
+
+def worked_on(view: View, but: int = 0) -> Pmids:
+    """The records that a person has judged or noted, or an import that stands."""
+    query = """SELECT record FROM entries e JOIN changes c ON c.id = e.change
+        WHERE e.topic = ? AND (source IS NULL OR (undone_at IS NULL AND c.id != ?))"""
+    return pmid_set(view.db.ids(query, (view.id, but)))
+
+
+def last_active(view: View) -> dict[str, str]:
+    query = "SELECT made_by, max(made_at) FROM changes WHERE topic = ? AND complete AND size GROUP BY made_by"
+    return dict(view.db.execute(query, (view.id,)))

@@ -18,6 +18,7 @@ class Likeness(NamedTuple):
     first: int
     second: int
     doubt: str  # why a person must decide; empty if the finder is sure
+    kept: bool = False  # the paper was judged as one, so it stays one whatever sources come and go
 
 
 class Verdict(NamedTuple):
@@ -80,8 +81,8 @@ def grouping(view: View) -> str:
 
 
 def likenesses(view: View) -> list[Likeness]:
-    query = "SELECT first, second, doubt FROM likenesses WHERE topic = ?"
-    return list(map(Likeness._make, view.db.execute(query, (view.id,))))
+    query = "SELECT first, second, doubt, kept FROM likenesses WHERE topic = ?"
+    return [Likeness(a, b, doubt, bool(kept)) for a, b, doubt, kept in view.db.execute(query, (view.id,))]
 
 
 def set_likenesses(view: View, found: Iterable[Likeness]) -> None:
@@ -89,7 +90,8 @@ def set_likenesses(view: View, found: Iterable[Likeness]) -> None:
     gone = ((view.id, each.first, each.second) for each in before - after)
     view.db.write_all("DELETE FROM likenesses WHERE (topic, first, second) = (?, ?, ?)", gone)
     view.db.write_all(
-        "INSERT OR REPLACE INTO likenesses VALUES (?, ?, ?, ?)", ((view.id, *each) for each in after - before)
+        "INSERT OR REPLACE INTO likenesses VALUES (?, ?, ?, ?, ?)",
+        ((view.id, *each) for each in after - before),
     )
 
 

@@ -80,12 +80,14 @@ def outlines(view: View, wanted: Iterable[int]) -> dict[int, RecordOutline]:
 
 
 def present(view: View) -> dict[int, RecordOutline]:
-    """The references of the imports that stand, and those that someone has worked on since their import."""
+    """The references of the imports that stand, and those that someone has worked on, with their copies."""
     found = view.db.ids(
         """SELECT record FROM standing c JOIN sightings ON change = c.id
         WHERE topic = ?1 AND source IS NOT NULL AND record >= ?2
         UNION SELECT record FROM entries e JOIN changes c ON c.id = e.change
-        WHERE e.topic = ?1 AND record >= ?2 AND source IS NULL""",
+        WHERE e.topic = ?1 AND record >= ?2 AND source IS NULL
+        UNION SELECT first FROM likenesses WHERE topic = ?1 AND kept
+        UNION SELECT second FROM likenesses WHERE topic = ?1 AND kept""",
         (view.id, LOCAL_IDS.start),
     )
     return outlines(view, found.tolist())

@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from indexer.errors import NotFoundError
-from medsift.topics.store import catalogue
+from indexer.pmids import is_member, pmid_set
+from medsift.topics.store import catalogue, judgements
 from medsift.topics.store.database import to_json
 from medsift.topics.store.history import RecordId
 from medsift.topics.store.judgements import Counts
@@ -67,16 +68,28 @@ def add(view: View, run: Run) -> RunHeading:
 
 
 def headings(view: View) -> list[RunHeading]:
-    """A run holds the votes of whoever saved it."""
+    """A run holds the votes of whoever saved it, so it is hidden while one of those is."""
     rows = view.db.execute("SELECT heading FROM runs WHERE topic = ? ORDER BY id", (view.id,))
-    saved = (msgspec.json.decode(heading, type=RunHeading) for (heading,) in rows)
-    return [heading for heading in saved if heading.saved_by == view.judge or not view.hides("abstract")]
+    saved = [msgspec.json.decode(heading, type=RunHeading) for (heading,) in rows]
+    savers = {heading.saved_by for heading in saved if view.is_double}
+    hidden = {name: judgements.with_hidden_votes(view, "abstract", name) for name in savers}
+
+    def shows_votes(heading: RunHeading) -> bool:
+        if not len(secret := hidden.get(heading.saved_by, ())):
+            return False
+        run = _contents(view, heading.number)
+        return bool(is_member(run.relevant + run.irrelevant + run.excluded, pmid_set(secret)).any())
+
+    return [heading for heading in saved if not shows_votes(heading)]
 
 
 def find(view: View, number: int) -> Run:
     for heading in headings(view):
         if heading.number == number:
-            query = "SELECT contents FROM runs WHERE topic = ? ORDER BY id LIMIT 1 OFFSET ?"
-            contents = view.db.value(query, (view.id, number - 1))
-            return Run(heading=heading, contents=msgspec.json.decode(contents, type=RunContents))
+            return Run(heading=heading, contents=_contents(view, number))
     raise NotFoundError(f"The topic has no run {number}.")
+
+
+def _contents(view: View, number: int) -> RunContents:
+    query = "SELECT contents FROM runs WHERE topic = ? ORDER BY id LIMIT 1 OFFSET ?"
+    return msgspec.json.decode(view.db.value(query, (view.id, number - 1)), type=RunContents)

@@ -183,6 +183,27 @@ _FORMAT_3 = (
         record TEXT NOT NULL,
         UNIQUE (topic, pmid)
     )""",
+    "ALTER TABLE topics ADD roles TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE topics ADD fields TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE topics ADD shut_since TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE entries ADD alone INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE entries ADD late INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX entries_taken_out ON entries (topic) WHERE aspect = 'out'",
+    "ALTER TABLE likenesses ADD kept INTEGER NOT NULL DEFAULT 0",
+    "DROP TABLE judgements",
+    """CREATE TABLE judgements (
+        topic INTEGER NOT NULL,
+        record INTEGER NOT NULL,
+        aspect TEXT NOT NULL,
+        seat TEXT NOT NULL,
+        value TEXT NOT NULL,
+        entry INTEGER NOT NULL,
+        first_read INTEGER,
+        opened INTEGER NOT NULL,
+        opened_late INTEGER NOT NULL,
+        PRIMARY KEY (topic, record, aspect, seat)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX judgements_by_value ON judgements (topic, aspect, seat, value, opened, opened_late)",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

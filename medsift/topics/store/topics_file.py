@@ -16,7 +16,7 @@ from indexer.durable import replacing
 from indexer.errors import BusyError, DamagedError, UserError
 from indexer.text import fold
 from indexer.turns import never_paused_while
-from medsift.topics.store import format_1, soundness
+from medsift.topics.store import format_1, format_2, soundness
 from medsift.topics.store.database import LOCK_WAIT_SECONDS, RESTORE, Database
 from medsift.topics.store.schema import APPLICATION_ID, MIGRATIONS
 
@@ -162,6 +162,8 @@ class TopicsFile:
                 db.execute(statement)
         if found <= 1:
             format_1.carry_over(db)
+        if found <= 2:
+            format_2.carry_over(db)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {len(self._migrations)}")
 

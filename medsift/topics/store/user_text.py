@@ -31,11 +31,18 @@ def clean_note(text: str, what: str = "A note") -> str:
     return printable("\n".join(text.splitlines())).strip()
 
 
-def phrases(texts: Iterable[str], what: str) -> list[str]:
-    """Distinct phrases in their first spelling. Commas, semicolons and line breaks separate them."""
+def sentences(texts: Iterable[str], what: str) -> list[str]:
+    """Phrases that may hold commas. Commas separate them only in one text with no semicolon or line break."""
+    if isinstance(texts, str):
+        return phrases(texts, what, "\n" if "\n" in texts.strip() else ";" if ";" in texts else ",")
+    return phrases(texts, what, "\n")
+
+
+def phrases(texts: Iterable[str], what: str, separators: str = ",;\n") -> list[str]:
+    """Distinct phrases in their first spelling."""
     found: dict[str, str] = {}
     for text in [texts] if isinstance(texts, str) else texts:
-        for part in re.split(r"[,;\n]", text):
+        for part in re.split(f"[{separators}]", text):
             if phrase := one_line(part, f"Each of the {what}"):
                 found.setdefault(phrase.casefold(), phrase)
             if len(found) > MAX_PHRASES:

@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from indexer.errors import UserError
+from medsift.cli.main import build_app
 from medsift.cli.topics.main import app
 from tests.support.records import add
 from tests.support.topics import asthma_article, labels, outside_paper, ris
@@ -86,7 +87,7 @@ def test_a_review_by_two_screeners(run, tmp_path):
     run("add-search review t101")
     (group,) = run("duplicates review --format json")["merged"]
     assert [(copy["source"], copy["entry"]) for copy in group] == [("Embase", 2), ("Scopus", 1)]
-    assert "blind: abstract" in run("set review --screeners 2 --stages 2 --criteria Adults")
+    assert "blind: abstract" in run("set review --screeners 2 --stages 2 --blind abstract --criteria Adults")
     paper = group[0]["paper"]
     run(f"judge review relevant {paper} 101 --by Ana")
     run(f"judge review maybe {paper} 101 --by Ben --tag a --tag b")
@@ -115,4 +116,26 @@ def test_stopping_and_runs(run, tmp_path):
 def test_the_flow_diagram_takes_its_format_from_the_files_name(run, tmp_path):
     run("flow-diagram asthma -o flow.PNG")
     assert (tmp_path / "flow.PNG").read_bytes().startswith(b"\x89PNG")
-    assert "Records included by title and abstract" in run("flow-diagram asthma -o -")
+    assert "By title and abstract" in run("flow-diagram asthma -o -")
+
+
+def test_a_living_review_with_studies_and_fields(run, subjects, tmp_path):
+    run("add-search asthma asthma")
+    add(subjects, [asthma_article(300)])
+    assert "1 to screen. Round 2 begins." in run("rerun asthma")
+    assert "Round 2" in run("sources asthma")
+    run("group asthma 101 102 --name Wheeze")
+    assert "1 study in 2 reports" in run("studies asthma")
+    assert "Size (number)" in run("field asthma Size --type number")
+    run("fill asthma 101 Size=40")
+    assert run("table asthma").splitlines()[-1].endswith(",40")
+    run("table asthma -o fields.xlsx")
+    assert zipfile.is_zipfile(tmp_path / "fields.xlsx")
+    assert "Ana (screener) has judged 2" in run("team asthma")
+
+
+def test_the_help_shows_the_commands_in_groups():
+    shown = CliRunner().invoke(build_app("topic"), ["topic", "--help"]).stdout
+    assert (
+        shown.index("Sources:") < shown.index("rerun") < shown.index("Screen:") < shown.index("  conflicts")
+    )

@@ -39,8 +39,11 @@ def test_the_curve_and_the_prisma_counts(subjects):
         undecided=1,
         seen_only=2,
         included=4,
-        reasons={"adults": 1},
+        reasons={},
         full_text=None,
+        registers=[],
+        reports=4,
+        studies=4,
     )
 
 

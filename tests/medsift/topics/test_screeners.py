@@ -40,13 +40,13 @@ REVIEW = "Review"
 
 @pytest.fixture
 def team(subjects):
-    """Ana owns a blind review of all the records, and Ben is its other screener."""
+    """Ana owns a review of all the records whose conflicts are shut, and Ben is its other screener."""
     for name in ("root", "ana", "ben", "cy"):  # the first is the administrator
         add_account(subjects, name)
     ana, ben = subjects.for_account("ana"), subjects.for_account("ben")
     create_topic(ana, REVIEW)
-    change_members(ana, REVIEW, add=["Ben"])
-    change_settings(ana, REVIEW, screeners=2, stages=2)
+    change_members(ana, REVIEW, add=["Ben"], role="arbiter")
+    change_settings(ana, REVIEW, screeners=2, stages=2, blind="abstract")
     add_search(ana, REVIEW, "asthma OR gout")
     return ana, ben
 
@@ -114,7 +114,7 @@ def test_nothing_that_a_blind_screener_sees_depends_on_the_others_votes(subjects
 
     for refused in (list_conflicts, transfer.pack_topic, transfer.copy_topic, chase_citations):
         with pytest.raises(UserError, match="Unblind"):
-            refused(ben, REVIEW)
+            refused(ana, REVIEW)
     for options in ({"agreed": True}, {"stage": "full_text"}):
         with pytest.raises(UserError, match="Unblind"):
             judge(ben, REVIEW, [103], "relevant", **options)
@@ -150,7 +150,8 @@ def test_a_review_from_the_first_votes_to_the_included_studies(team):
     for screener, cast in votes.items():
         for pmid, label in zip(ASTHMA, cast, strict=False):
             judge(screener, REVIEW, [pmid], label)
-    own = judge(ana, REVIEW, [150], yes).change
+    own = topic_history(ana, REVIEW).changes[0].id
+    judge(ana, REVIEW, [150], yes)
     assert unblind(ana, REVIEW).settings.blind == unblind(ana, REVIEW).settings.blind == "full_text"
     conflicts = list_conflicts(ben, REVIEW)
     assert ([j.id for j in conflicts.results], conflicts.waiting) == ([104, 107, 108], 1)
@@ -183,11 +184,13 @@ def test_a_review_from_the_first_votes_to_the_included_studies(team):
     (row,) = content(export_topic(ben, REVIEW, "csv", label=yes, stage="full_text")).splitlines()[1:]
     assert b"ana; ben" in row
     assert b"ben: relevant by full text, 20" in row
-    assert b"No control group" in gzip.decompress(content(transfer.pack_topic(ben, REVIEW)))
+    with pytest.raises(ForbiddenError, match="still wait for a second"):
+        transfer.pack_topic(ben, REVIEW)
+    assert b"No control group" in gzip.decompress(content(transfer.pack_topic(ana, REVIEW)))
     assert change_settings(ana, REVIEW, screeners=1).counts.relevant == 5
 
 
-def test_earlier_judgements_become_their_judges_first_votes(subjects):
+def test_what_one_screener_decided_stays_decided_with_two(subjects):
     change_settings(subjects, 1, screeners=2)
-    assert [get_topic(subjects, 1, by=name).counts.relevant for name in ("Ana", "Ben")] == [2, 0]
-    assert sorted(queue(subjects, by="Ben")) == [101, 102]
+    assert [get_topic(subjects, 1, by=name).counts.relevant for name in ("Ana", "Ben")] == [2, 2]
+    assert not {101, 102} & set(queue(subjects, by="Ben"))

@@ -18,11 +18,13 @@ from medsift.topics.reading import next_records
 from medsift.topics.reports.exporting import export_topic
 from medsift.topics.reports.progress import draw_sample, topic_progress
 from medsift.topics.reports.saved_runs import get_run, save_run
+from medsift.topics.screening.conflicts import list_conflicts
 from medsift.topics.screening.judging import annotate, judge, judged_pmids, list_judgements, topic_pmids
 from medsift.topics.screening.texts import add_texts, list_texts, remove_texts
 from medsift.topics.sources.duplicates import list_duplicates, merge_records, separate_records
 from medsift.topics.sources.importing import import_references
-from medsift.topics.sources.searches import add_search, chase_citations, list_sources
+from medsift.topics.sources.rounds import list_sources
+from medsift.topics.sources.searches import add_search, chase_citations
 from tests.support.records import add, article
 from tests.support.topics import ASTHMA, GOUT, content, import_papers, labels, outside_paper, queue, ris
 
@@ -131,7 +133,7 @@ def test_importing_again_changes_nothing_and_an_update_brings_only_what_is_new(s
     judge(subjects, 1, queue(subjects), "irrelevant")
     assert import_papers(subjects, 1, "Embase", *papers[:3]).change is None
     assert add_search(subjects, 1, "t103 OR t104").change is None
-    undo(subjects, 1, change)
+    undo(subjects, 1, change, confirm=True)
     import_papers(subjects, 1, "Embase", *papers[:3])
     undo(subjects, 1, change, redo=True)
     assert (queue(subjects), prisma(subjects).identified_by_source["Embase"]) == ([], 3)
@@ -216,7 +218,7 @@ def test_the_counts_add_up_whatever_the_order_of_imports_merges_and_undos(subjec
             sizes[made] = f"Search {step}", 1
         elif action == "judge" and known:
             label = chance.choice(["relevant", "relevant", "irrelevant", "maybe", "seen", None])
-            made = judge(subjects, 1, [chance.choice(known[:30] + judged)], label).change
+            made = judge(subjects, 1, [chance.choice(known[:30] + judged)], label, confirm=True).change
         elif action == "full" and (sought := queue(subjects, stage="full_text")):
             label = chance.choice(["relevant", "irrelevant", "maybe", "not_retrieved"])
             made = judge(subjects, 1, [chance.choice(sought)], label, stage="full_text").change
@@ -227,7 +229,7 @@ def test_the_counts_add_up_whatever_the_order_of_imports_merges_and_undos(subjec
             made = decide(subjects, 1, chance.sample(known, count)).change
         elif action == "undo" and changes:
             undone ^= {(number := chance.choice(changes))}
-            undo(subjects, 1, number, redo=number not in undone)
+            undo(subjects, 1, number, redo=number not in undone, confirm=True)
         changes += [made] if made else []
         counts = prisma(subjects)
         check_sums(counts)
@@ -255,15 +257,18 @@ def test_every_entry_of_a_real_search_is_accounted_for_in_any_order(shared, tmp_
     assert 265 < counts.not_screened < 285
 
 
-@pytest.mark.parametrize("screeners", [1, 2])
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_merge_never_loses_an_included_study_and_can_be_judged_again(subjects, screeners, order):
-    change_settings(subjects, 1, screeners=screeners)
+def test_a_merge_of_copies_that_differ_is_a_conflict_that_any_judgement_settles(subjects, order):
     import_papers(subjects, 1, "Embase", outside_paper(1), outside_paper(2))
     ids = sorted(queue(subjects))[::order]
     judge(subjects, 1, ids[:1], "relevant")
     judge(subjects, 1, ids[1:], "irrelevant")
-    assert merge_records(subjects, 1, ids).current[0].label == "relevant"
+    assert merge_records(subjects, 1, ids).in_conflict == [min(ids)]
+    (conflict,) = list_conflicts(subjects, 1).results
+    assert ([vote.label for vote in conflict.votes], get_topic(subjects, 1).clashes) == (
+        ["irrelevant", "relevant"],
+        1,
+    )
     for label in ("irrelevant", None, "maybe"):
         assert judge(subjects, 1, ids[:1], label).current[0].label == label
     import_papers(subjects, 1, "Lens", outside_paper(1, AB="Other"), label="irrelevant", overwrite=True)

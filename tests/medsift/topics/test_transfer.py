@@ -31,7 +31,7 @@ def test_a_preview_accounts_for_every_record_and_changes_nothing(subjects):
     resolution = resolve(subjects, LABELLED)
     report = import_references(subjects, 1, resolution, dry_run=True)
     assert (report.added, report.unchanged) == (Counts(relevant=1, irrelevant=1), 1)
-    assert (report.unlabelled, report.contradictory) == ([105], [104])
+    assert (report.unscreened, report.contradictory) == (1, [104])
     assert [(c.pmid, c.earlier, c.judge, c.imported) for c in report.conflicts] == [
         (101, "relevant", "Ana", "irrelevant")
     ]

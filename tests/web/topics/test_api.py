@@ -45,15 +45,15 @@ def test_a_review_through_the_api(subjects):
     for _ in range(2):
         assert ana.post("/api/topics", json={"name": "Review", "request_id": "a"}).json()["id"] == 2
     call(ana, "PATCH", "/members", {"add": ["ben"]})
-    call(ana, "PATCH", "/settings", {"screeners": 2, "stages": 2})
+    call(ana, "PATCH", "/settings", {"screeners": 2, "stages": 2, "blind": "abstract"})
     files = {"file": ris(outside_paper(1), outside_paper(1)).encode()}
-    assert call(ben, "POST", "/import?label=unscreened&source=Embase", files=files)["unscreened"] == 1
+    assert call(ana, "POST", "/import?label=unscreened&source=Embase", files=files)["unscreened"] == 1
     (listed,) = call(ana, "GET", "/ranking")["results"]
     assert (listed["pmid"], call(ana, "GET", "/duplicates")["merged"][0][1]["paper"]) == (None, listed["id"])
     assert call(ana, "GET", "/ranking?source=search&q=budesonide&in_sources=true")["count"] == 1
     assert call(ana, "GET", f"/ranking?skip={listed['id']}&skip=5")["results"] == []
     for client, label in ((ana, "relevant"), (ben, "irrelevant")):
-        saved = call(client, "POST", "/judgements", {"pmids": [listed["id"]], "label": label, "by": "cy"})
+        saved = call(client, "POST", "/judgements", {"pmids": [listed["id"]], "label": label})
         assert (sum(saved["counts"].values()), saved["counts"][label]) == (1, 1)
     refused = (ben.post("/api/topics/2/unblind"), cy.get("/api/topics/2"), ben.get("/api/topics/2/conflicts"))
     assert [reply.status_code for reply in refused] == [403, 404, 400]

@@ -22,9 +22,10 @@ from medsift.accounts.people import add_account
 from medsift.jobs import jobs_of
 from medsift.library import Library
 from medsift.topics.keeping.managing import change_members, create_topic, get_topic
-from medsift.topics.keeping.settings import change_settings, unblind
+from medsift.topics.keeping.settings import change_settings
 from medsift.topics.log.undoing import topic_history
 from medsift.topics.reports.saved_runs import save_run
+from medsift.topics.screening.fields import fill_fields, set_field
 from medsift.topics.screening.judging import judge
 from medsift.topics.sources.searches import add_search
 from tests.support.browser import client_for
@@ -46,17 +47,20 @@ VALUES = {
     "note": "My own", "source": "ranking", "view": "list", "blind": "none", "was": "abstract",
     "to": "ovid", "key": 1, "question": "Budesonide for asthma",
     "part": "report", "action": "write", "negatives": 30, "candidates": GOUT[20:],
+    "values": {"Mine": "My own"}, "together": True, "at": 114, "changes": 1,
 }  # fmt: skip
 ONLY_IF_REQUIRED = {"pmid", "pmids", "texts", "text", "name", "label", "source", "blind", "earlier"}
 VARIANTS = {
     "stage": ["full_text"],
-    "format": ["ris", "jsonl", "png", "atom"],
+    "format": ["ris", "jsonl", "png", "atom", "xlsx"],
     "label": ["relevant", "irrelevant"],
     "by": ["ana"],
     "tag": [SECRET],
     "text": [SECRET, "wheeze"],
     "query": [None],
-    "pmid": [113],
+    "pmid": [113, 114],
+    "rows": ["record"],
+    "confirm": [True],
     "agreed": [True],
     "view": ["read"],
     "source": ["new"],
@@ -88,7 +92,8 @@ def before_her_votes(tmp_path_factory):
     ana = library.for_account("ana")
     create_topic(ana, NAME)
     change_members(ana, 1, add="ben")
-    change_settings(ana, 1, screeners=2, stages=2, criteria="Quokka criteria")
+    change_settings(ana, 1, screeners=2, stages=2, blind="abstract", criteria="Quokka criteria")
+    set_field(ana, 1, "Mine")
     add_search(ana, 1, "asthma OR gout")
     import_papers(ana, 1, "Quokka base", outside_paper(1), outside_paper(2))
     create_topic(library.for_account("cara"), "Another")
@@ -102,16 +107,22 @@ def world(base, folder, stage, is_first):
     """The library, and what of Ana's a request could name: her latest change and her job."""
     library = Library(shutil.copytree(base.path, folder))
     ana, voted = library.for_account("ana"), SHARED + HERS
-    if stage == "full_text":
+    stage, _, is_rolling = stage.partition(" ")
+    if stage == "full_text" or is_rolling:
         judge(ana, 1, SHARED[:12], "relevant")
         judge(ana, 1, SHARED[12:], "irrelevant")
-        unblind(ana, 1)
-        voted = SHARED[:12]
-        judge(library.for_account("ben"), 1, voted[:6], "relevant", stage=stage)
+        change_settings(ana, 1, blind="none" if is_rolling else stage)
+    if stage == "full_text":
+        voted = SHARED[1:12] if is_rolling else SHARED[:12]
+        judge(library.for_account("ben"), 1, SHARED[: 1 if is_rolling else 6], "relevant", stage=stage)
+    elif is_rolling:
+        voted = HERS[1:-1]  # the walk gives the first and the last their second votes
     yes, no = (voted[::2], voted[1::2]) if is_first else (voted[1::2], voted[::2])
     remark = f"{SECRET} {is_first}"
     judge(ana, 1, yes, "relevant", stage=stage, note=remark)
     judge(ana, 1, no, "irrelevant", stage=stage, reason=remark, tags=[SECRET, remark])
+    for pmid in voted[-2:]:
+        fill_fields(ana, 1, pmid, {"Mine": remark})
     change = topic_history(ana, 1).changes[0].id
     save_run(ana, 1, limit=20)
     job = jobs_of(ana).start("evaluate", f"{NAME} {remark}", lambda _: remark)
@@ -172,7 +183,7 @@ def text_of(response):
     content = response.content
     if content.startswith(b"PK"):
         archive = ZipFile(BytesIO(content))
-        content = b"".join(map(archive.read, archive.namelist()))
+        content = b"".join(archive.read(name) for name in archive.namelist() if "docProps" not in name)
     sent_to = response.headers.get("location", "") + response.headers.get("content-disposition", "")
     return f"{sent_to}\n{content.decode(errors='replace')}"
 
@@ -231,10 +242,10 @@ def test_a_member_of_another_topic_learns_and_changes_nothing(before_her_votes, 
     assert topic_history(library, 1).count == topic_history(untouched, 1).count
 
 
-@pytest.mark.parametrize("stage", ["abstract", "full_text"])
+@pytest.mark.parametrize("stage", ["abstract", "full_text", "abstract rolling", "full_text rolling"])
 def test_a_blind_screener_gets_the_same_answers_whatever_the_other_voted(before_her_votes, tmp_path, stage):
     library, answers = walk_both_worlds(before_her_votes, tmp_path / "data", stage, "ben")
-    assert get_topic(library, 1).settings.blind == stage
+    assert get_topic(library, 1).settings.blind == ("none" if "rolling" in stage else stage)
     answered = {path for path, _, status, _ in answers if status < 400}
     assert {"/api/rank", "/api/evaluate", "/api/triage", "/api/strategy", "/api/citations"} <= answered
     assert len([path for path in answered if "{topic}" in path]) > 55

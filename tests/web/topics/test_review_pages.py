@@ -8,6 +8,7 @@ from medsift.accounts.people import add_account
 from medsift.topics.keeping.managing import get_topic
 from medsift.topics.keeping.settings import change_settings
 from medsift.topics.reports.progress import topic_progress
+from medsift.topics.screening.conflicts import list_conflicts
 from medsift.topics.screening.judging import judge, list_judgements
 from medsift.topics.screening.texts import list_texts
 from medsift.topics.sources.duplicates import list_duplicates
@@ -52,8 +53,8 @@ def test_two_screeners_take_a_review_from_its_files_to_its_diagram(subjects, ope
     wait_until_saved(page)
     expect(page.locator("[data-left]")).to_have_text("0")
     judge(ben, 2, [*wanted, disputed], "relevant")
-    page.get_by_role("link", name="Compare the screeners").click()
-    button(page, "Unblind titles and abstracts").click()
+    page.get_by_role("link", name="See what waits for whom").click()
+    page.get_by_role("link", name="See the conflicts").click()
     expect(page.locator(".stats")).to_contain_text("75%")
     expect(page.locator(".current .votes")).to_contain_text(re.compile(r"ana\s+Irrelevant\s+ben\s+Relevant"))
     press(page, "y")
@@ -69,9 +70,12 @@ def test_two_screeners_take_a_review_from_its_files_to_its_diagram(subjects, ope
     judge(ben, 2, [included], "relevant", stage="full_text")
     judge(ben, 2, [lost], "not_retrieved", stage="full_text")
     judge(ben, 2, [excluded, other], "irrelevant", stage="full_text", reason="A protocol")
-    page.get_by_role("link", name="Compare the screeners").click()
-    button(page, "Unblind full texts").click()
+    page.get_by_role("link", name="See what waits for whom").click()
+    page.get_by_role("link", name="See the conflicts").click()
     expect(page.locator(".record.current")).to_contain_text("Wrong intervention")
+    button(page, "Exclude").click()
+    expect(page.locator(".toast")).to_have_text("Choose the reason.")
+    assert list_conflicts(subjects, 2, stage="full_text").count == 1
     assert press(page, "1") == [excluded]
     wait_until_saved(page)
 
@@ -168,3 +172,55 @@ def test_the_curators_week(subjects, open_page):
     assert set(queue(subjects, 1, "new")) == set(range(300, 320)) - set(seen)
     button(page, "Undo").click()
     expect(page.locator(".toolbar")).to_contain_text("19 above the line, of 49 new")
+
+
+def test_fields_are_filled_in_by_keyboard_and_reports_are_grouped(subjects, open_page):
+    change_settings(subjects, 1, screeners=2)
+    page = open_page(subjects)
+    page.goto("/topics/1/fields")
+    for number, (name, kind) in enumerate([("Size", "Number"), ("Funded", "Yes or no"), ("Outcome", "Text")]):
+        expect(page.locator(".field-form")).to_have_count(number + 1)
+        form = ready(page.locator("#new-field"))
+        form.get_by_label("Name").fill(name)
+        form.get_by_label("Type").select_option(label=kind)
+        button(page, "Add the field").click()
+    expect(page.locator(".field-form")).to_have_count(4)
+    page.goto("/topics/1/fill")
+    ready(page.locator(".sheet.current"))
+    page.keyboard.type("e120\ny\n=Wheeze\nje7\n")
+    page.keyboard.press("Escape")
+    wait_until_saved(page)
+    page.reload()
+    expect(page.locator(".sheet.current").get_by_label("Size")).to_have_value("7")
+    filled = {each.id: each.fields for each in list_judgements(subjects, 1).results}
+    assert filled == {101: {"Size": "120", "Funded": "yes", "Outcome": "=Wheeze"}, 102: {"Size": "7"}}
+
+    page.goto("/topics/1/studies")
+    for tick in ready(page.locator(".study input")).all():
+        tick.check()
+    button(page, "Make the ticked one study").dblclick()
+    expect(page.get_by_text("1 study in 2 reports")).to_be_visible()
+
+
+def test_removing_a_source_says_first_how_many_judged_papers_go(subjects, open_page):
+    import_papers(subjects, 1, "Embase", outside_paper(1))
+    import_papers(subjects, 1, "Lens", outside_paper(1), outside_paper(2))
+    judge(subjects, 1, queue(subjects), "relevant")
+    page, asked = open_page(subjects), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    page.goto("/topics/1/import")
+    button(page, "Remove Lens").click()
+    expect(page.locator("#sources")).not_to_contain_text("Lens")
+    assert len(asked) == 2 and "1 judged paper, with 1 included" in asked[1]
+    assert get_topic(subjects, 1).counts.relevant == 3
+
+
+def test_next_passes_over_no_conflict_once_a_page_is_settled(subjects, open_page):
+    change_settings(subjects, 1, screeners=2)
+    for name, label in (("Ana", "relevant"), ("Ben", "irrelevant")):
+        judge(subjects, 1, ASTHMA[2:], label, by=name)
+    page = open_page(subjects)
+    page.goto("/topics/1/conflicts")
+    judge(subjects, 1, ASTHMA[2:52], "relevant", agreed=True)
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".record")).to_have_count(8)
