@@ -89,12 +89,16 @@ def with_any_stop_word(pattern: Pattern) -> Pattern:
         return Near(with_any_stop_word(pattern.left), with_any_stop_word(pattern.right), pattern.within)
     if len(pattern.words) <= 1:
         return pattern
-    any_one = Either(tuple(Phrase((word,)) for word in STOP_WORDS))
     found: list[Pattern] = []
     for is_stop, group in groupby(pattern.words, STOP_WORDS.__contains__):
         run = tuple(group)
-        found += [any_one] * len(run) if is_stop else [Phrase(run)]
+        found += list(map(_or_another, run)) if is_stop else [Phrase(run)]
     return reduce(lambda left, right: Near(left, right, 0), found)
+
+
+def _or_another(stop_word: str) -> Pattern:
+    """The one that was typed comes first."""
+    return Either(tuple(Phrase((word,)) for word in dict.fromkeys((stop_word, *STOP_WORDS))))
 
 
 def expression(word: str) -> str:

@@ -5,14 +5,26 @@ reading the records that have the words, or could reach into a field's next valu
 """
 
 from collections.abc import Collection
-from itertools import product
+from itertools import dropwhile, product
+from operator import not_
 
 from tantivy import Query
 
 from indexer.documents.content import word_values
 from indexer.documents.schema import PROXIMITY_FIELDS, VALUE_GAP
 from indexer.documents.searcher import Searcher
-from indexer.query.adjacency import Either, Near, Pattern, Phrase, either, expression, finder, options, stem
+from indexer.query.adjacency import (
+    STOP_WORDS,
+    Either,
+    Near,
+    Pattern,
+    Phrase,
+    either,
+    expression,
+    finder,
+    options,
+    stem,
+)
 from indexer.records.record import Record
 from indexer.search.budget import READING_A_RECORD, Budget
 from indexer.search.engine import all_of, any_of, count_hits, matching, one_of, terms_from, without
@@ -21,6 +33,7 @@ from indexer.text import words
 
 MAX_LAYOUTS = 300
 STARTING_A_PHRASE = 100_000  # in the time that Tantivy takes for one position
+_FEW = 10 * STARTING_A_PHRASE
 
 
 def plan_pattern(
@@ -95,6 +108,8 @@ def _divided(pattern: Pattern) -> tuple[list[Pattern], list[Pattern]]:
 
 
 def _add_near(plan: Plan, searcher: Searcher, field: FieldWords, pattern: Pattern) -> None:
+    if _add_around_stop_words(plan, searcher, field, pattern):
+        return
     having = _having_words(field, pattern)
     if not (reading := READING_A_RECORD * count_hits(searcher, having)):
         return
@@ -116,6 +131,29 @@ def _add_near(plan: Plan, searcher: Searcher, field: FieldWords, pattern: Patter
             plan.queries += field.phrase(layout, min(slop, gap))
         if max(slop, _widest_gap(layout)) > gap:
             plan.candidates += field.phrase(layout, slop)
+
+
+def _add_around_stop_words(plan: Plan, searcher: Searcher, field: FieldWords, pattern: Pattern) -> bool:
+    """Find a phrase with its stop words as typed, and read the few records that have other words there.
+
+    That spares Tantivy the positions of twelve stop words. Returns whether it is the cheaper way.
+    """
+    if len(layouts := _layouts(pattern)) != 1:
+        return False
+    slots = [slot for slot in layouts[0] if slot]
+    stops = [slot for slot in slots if set(slot) == set(STOP_WORDS)]
+    if not stops or len(slots) - len(stops) < 2 or field.is_spelt_out(slots):
+        return False
+    typed = field.phrase([slot[:1] if slot in stops else slot for slot in slots])
+    gapped = field.phrase(list(dropwhile(not_, [None if slot in stops else slot for slot in slots])))
+    doubtful = [without(any_of(gapped), typed)] if gapped else []
+    if sum(READING_A_RECORD * count_hits(searcher, query) for query in doubtful) > max(
+        field.positions(slots), _FEW
+    ):
+        return False
+    plan.queries += typed
+    plan.candidates += doubtful
+    return True
 
 
 def _having_words(field: FieldWords, pattern: Pattern) -> Query:

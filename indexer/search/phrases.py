@@ -94,10 +94,14 @@ class FieldWords:
         """About how many Tantivy will read: all those of a wildcard, but of plain words only the rarest's."""
         slots = list(filter(None, layout))
         counts = list(map(self._postings, slots))
-        phrases = prod(map(len, slots))
-        if phrases <= _MOST_SPELT_OUT and not any(WILDCARD.search("".join(slot)) for slot in slots):
-            return min(counts) * len(counts) * phrases
+        if self.is_spelt_out(slots):
+            return min(counts) * len(counts) * prod(map(len, slots))
         return sum(counts) if all(counts) else 0
+
+    @staticmethod
+    def is_spelt_out(slots: Sequence[Slot]) -> bool:
+        """Whether they make only a few plain phrases."""
+        return prod(map(len, slots)) <= _MOST_SPELT_OUT and not any(map(_has_wildcard, slots))
 
     def phrase(self, layout: Layout, slop: int = 0) -> list[Query]:
         """Any of them may match. Slop is right only for two slots that share no word."""
@@ -110,7 +114,7 @@ class FieldWords:
         if not all(any(map(self.fitting, slot)) for slot in plain_first):
             return []
         self._cost.positions += self.positions(layout)
-        second_widest = sorted(map(self._postings, slots.values()))[-2]
+        second_widest = sorted(self._postings(slot) * _has_wildcard(slot) for slot in slots.values())[-2]
         self._cost.second_wildcard = max(self._cost.second_wildcard, second_widest)
         spelt = [[term for word in slot for term in self.fitting(word)] for slot in slots.values()]
         if prod(map(len, spelt)) <= _MOST_SPELT_OUT:
@@ -156,6 +160,10 @@ class FieldWords:
             matching(self.name, expression(word))  # a phrase would raise only once it runs
             return [(expression(word), len(terms))]
         return [(term, 1) for term in terms]
+
+
+def _has_wildcard(slot: Slot) -> bool:
+    return bool(WILDCARD.search("".join(slot)))
 
 
 def _is_plain(slots: Sequence[Slot]) -> bool:

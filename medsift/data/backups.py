@@ -53,8 +53,9 @@ def back_up_topics(library: Library, request: BackupRequest) -> Path:
     """Copy the topics and accounts, safely even while in use. A folder gets a file named after the time."""
     require_administrator(library)
     path = (request.target or Path()).expanduser()
-    if path.is_dir():
+    if path.is_dir() or not (path.suffix or path.exists()):
         TopicsFile(library.path).require_file()
+        path.mkdir(exist_ok=True)
         path /= backup_name(library, "medsift", datetime.now())
     back_up(library, path, accounts_as_bytes(library))
     return path

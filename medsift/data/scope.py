@@ -7,7 +7,9 @@ from indexer.mesh import MeshTable, vocabulary
 from indexer.mesh.subheadings import KEYS, subheading_key
 from indexer.query import Node, Operator, Term, parse, to_text
 from indexer.query.edit import literal
+from indexer.query.messages import NoticeKind
 from indexer.query.tree import EVERYTHING, Boolean, joined, terms
+from indexer.search.compile import compile_query
 from medsift.library import Library
 
 _NAMING_TAGS = frozenset({"mh", "majr", "nm", "pt"})
@@ -23,6 +25,14 @@ _LAST_WORD = re.compile(r"\b([a-z]{4,}?)(?:ies|(?<![isu])s)?$")  # without a plu
 
 def uses_mesh(scope: str) -> bool:
     return bool(scope) and any(_is_from_mesh(term) for term in terms(parse(scope).tree))
+
+
+def unknown_headings(library: Library, scope: str) -> list[str]:
+    """A sentence for each heading of the scope that MeSH lacks, with the likeliest meant."""
+    snapshot = library.snapshot()
+    headings = [term for term in terms(parse(scope).tree) if term.tag in ("mh", "majr")]
+    notices = (notice for term in headings for notice in compile_query(snapshot, to_text(term)).notices)
+    return [notice.message for notice in notices if notice.kind is NoticeKind.UNKNOWN_HEADING]
 
 
 def scope_with_text_words(library: Library, scope: str) -> str | None:

@@ -18,10 +18,11 @@ from indexer.nlm.downloads import download_ahead, ticking
 from indexer.nlm.names import file_number
 from indexer.nlm.plan import Changeover, FilePlan, arrival_floor, baseline_lack, plan_changeover, plan_files
 from indexer.progress import Cancelled, NoProgress, Progress
+from indexer.search.hits import matching_pmids
 from indexer.snapshot.sources import Source, SourceKind
 from medsift.accounts import require_administrator
 from medsift.data.requests import UpdateRequest
-from medsift.data.scope import uses_mesh
+from medsift.data.scope import unknown_headings, uses_mesh
 from medsift.data.settings import read_settings, remember
 from medsift.data.update_mesh import load_newer_mesh, no_mesh_files
 from medsift.data.update_plan import (
@@ -80,7 +81,7 @@ def update(
         try:
             gap = run.apply_all(on_plan or (lambda _: None))
         except UserError as error:
-            if report.files:
+            if report.files and not run.is_refused:
                 kept = f"{counted(report.files, 'file')} applied and kept; run it again to go on."
                 error.args = (f"{str(error).rstrip('.')}. {kept}",)
             raise
@@ -100,7 +101,7 @@ def update(
     with suppress(UserError):  # `check` and the topics' pages tell of a damaged topics file
         report.notices += rerun_living_reviews(library)
     report.records, report.scope = library.snapshot().size, library.snapshot().scope
-    if report.scope and not report.records:
+    if report.scope and not len(matching_pmids(library.snapshot(), report.scope)):
         report.notices.append(f"No record matches the scope {report.scope}. Is it spelt rightly?")
     changes = (
         f"{counted(report.added, 'record')} added, {report.revised:,} revised, {report.deleted:,} deleted"
@@ -121,7 +122,7 @@ class _Run:
         wanted: Wanted,
         mirror: str | Path | None,
     ) -> None:
-        self.report = UpdateReport()
+        self.report, self.is_refused = UpdateReport(), False
         self._downloads = library.folder.scratch / "downloads"
         self._library = library
         self._archive = archive
@@ -138,6 +139,8 @@ class _Run:
         self._downloads.mkdir(exist_ok=True)
         if self._wanted.scope:  # a scope is searched as any query is, so its headings must be known first
             self._update_mesh()
+        if self._wanted.scope and self._wanted.is_scope_given:
+            self._refuse_unknown_headings()
         self._remember()
         gap = self._update_records(catalogue)
         if not self._wanted.scope:
@@ -167,11 +170,18 @@ class _Run:
             )
         return catalogue
 
+    def _refuse_unknown_headings(self) -> None:
+        """In `humans[mh] OR mcie[mh]`, the slip would lose too few records for anyone to be asked."""
+        if unknown := unknown_headings(self._library, self._wanted.scope):
+            self._forget()
+            raise UserError(f"The scope was not taken. {' '.join(unknown)}")
+
     def _remember(self) -> None:
         remember(self._library, latest=self._wanted.latest or "all", scope=self._wanted.scope)
 
     def _forget(self) -> None:
         """A request that is refused must not govern the next update."""
+        self.is_refused = True
         scope = (
             self._library.snapshot().scope if self._before.scope == self._wanted.scope else self._before.scope
         )
@@ -211,6 +221,7 @@ class _Run:
             warning := far_fewer(self._library.snapshot(), self._writer.size)
         ) and not self._wanted.allow_fewer:
             self._forget()
+            warning += " Is the scope spelt rightly?" * bool(self._wanted.scope)
             raise UserError(
                 f"{warning} The present ones stay in use. To replace them, ask for the same again with "
                 "--allow-fewer, or on the Data page with its box ticked. That needs no second download."

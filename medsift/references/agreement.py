@@ -60,7 +60,7 @@ def _shares_author(reference: Reference, record: Record, beside: str = "") -> bo
 def title_match_objection(reference: Reference, record: Record) -> str:
     """Why a record with the entry's title may be another paper: a preprint, abstract, reprint or namesake."""
     if not reference.paper.year:
-        return "the entry has no year to confirm it"
+        return "the entry needs its year to confirm it"
     if reference.paper.year not in (record.print_date // 10_000, record.electronic_date // 10_000):
         return f"is from {record.year}" if record.year else "has no year"
     if reference.paper.doi and record.doi and not same_doi(reference, record):

@@ -116,11 +116,10 @@ def _label(addition: TrayInput, resolution: Resolution) -> Literal["relevant", "
 
 
 def _are_titles(text: str) -> bool:
-    """Prose has a longer line, one that begins in mid-sentence, or a full stop on only some lines."""
+    """Prose has a longer line, one that begins in mid-sentence, or a gap between only some of its lines."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    ends_alike = len({line.endswith(".") for line in lines if not line.endswith("?")}) <= 1
-    are_short = all(len(line) <= _LONGEST_TITLE and not line[0].islower() for line in lines)
-    return len(lines) > 1 and are_short and ends_alike
+    gaps = {gap.count("\n") > 1 for gap in re.findall(r"\n\s*", text.strip())}
+    return len(gaps) == 1 and all(len(line) <= _LONGEST_TITLE and not line[0].islower() for line in lines)
 
 
 def _as_words(addition: TrayInput) -> str:

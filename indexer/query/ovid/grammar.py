@@ -65,10 +65,12 @@ _FLAGS = re.IGNORECASE
 _BREAK = r"(?![^\s()\"])"
 _OPERATOR = re.compile(rf"(and|or|not){_BREAK}", _FLAGS)
 _ADJ = re.compile(rf"adj([0-9]{{0,9}}){_BREAK}", _FLAGS)
+_LOOSE_NUMBER = re.compile(r"([0-9]{1,2})(?: ?\(| (?!(?:and|or|not|adj[0-9]*)\b)[a-z\"])", _FLAGS)
 _LINES = re.compile(r"(and|or) ?/ ?([0-9]{1,4}(?: ?[-,] ?[0-9]{1,4})*)(?!\w)", _FLAGS)
 _KNOWN = f"(?:{'|'.join(CODES)})"
 _SUFFIX = (
-    rf"\.(?:{_KNOWN}|[a-z]{{2}}(?=[.,]))(?: ?, ?[a-z]{{2}}\b|,[a-z]{{1,4}}\b|\. ?{_KNOWN}\b)*,?(?: ?\.)?"
+    rf"\.(?:{_KNOWN}|tiab|[a-z]{{2}}(?=[.,])| (?:mp|tw|ti(?=,ab))(?=[.,]))"
+    rf"(?: ?, ?[a-z]{{2}}\b|,[a-z]{{1,4}}\b|\. ?{_KNOWN}\b)*,?(?: ?\.)?"
     r"(?=[\s)\[/]|$|(?<=\.)(?:or|and|not)\b)"
 )
 _FIELDS = re.compile(_SUFFIX, _FLAGS)
@@ -165,6 +167,9 @@ class _Reader:
         start, part = self._position, self._operand(depth)
         while found := self._take(_ADJ):
             within, depth = int(found[1] or 0), depth + 1
+            if not found[1] and (number := self._peek(_LOOSE_NUMBER)):
+                fix = f"Write adj{number[1]}, or put the number in quotes to search for it."
+                raise Mistake("There is a space between adj and its number", Span(*number.span(1)), fix)
             if found[1] and not 1 <= within <= MAX_WITHIN:
                 raise Mistake(f"adj takes a number from 1 to {MAX_WITHIN}", Span(*found.span()), "Change it.")
             part = Adjacent(part, self._operand(depth), within, Span(start, self._taken))

@@ -100,11 +100,12 @@ _OTHERS = {
 }
 _OTHER_PATTERNS = {name: re.compile(sign, re.MULTILINE) for name, sign in _OTHERS.items()}
 _SURELY_OVID = re.compile(
-    rf"(?<=[\w)\"*$?:])[ \t]?\.(?:{'|'.join(CODES)})(?:,[a-z]{{1,4}})*(?:\.(?!\w)|{_TERM_ENDS})"
+    rf"(?<=[\w)\"*$?:])[ \t]?\.(?:tiab|{'|'.join(CODES)})(?:,[a-z]{{1,4}})*(?:\.(?!\w)|{_TERM_ENDS})"
     rf"|(?<=[\w\"])(?<!\band)/"
     rf"(?:{_TERM_ENDS}|\s+(?:\[|\(?[0-9][0-9,]*\)?\s*$)|[a-z]{{2}}(?:, ?[a-z]{{2}})+\b)"
     r"|(?<=\w)/[a-z]{2} \[(?-i:[A-Z][a-z])|\b(?:or|and)/[0-9]"
     r"|(?:(?<![a-z] )|(?<=\bor )|(?<=\band |\bnot ))\bexp (?:(?! (?-i:AND|OR) )[^/\n]){1,200}/"
+    r"|\. (?:mp|tw|ti,ab)\.(?!\w)"
     r"|\sadj[0-9]{0,2}[\s(]|\blimit [0-9]+ to\s|[a-z]{3}\$[0-9]?(?![\w$])"
     r"|\n[ \t(]*(?:[0-9]{1,3}\.?[ \t(]+)?[0-9]{1,3}(?:[ )]+(?:and|or|not)[ (]+[0-9]{1,3}\b)+",
     re.IGNORECASE | re.MULTILINE,

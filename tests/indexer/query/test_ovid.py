@@ -105,6 +105,8 @@ def test_it_is_recognised_with_a_notice_and_syntax_decides():
         ("1 adj3 1", "numbered lines"),
         ("((a and b) adj3 c).ti.", "AND inside adj"),
         ("(a adj100 b).ti.", "1 to 99"),
+        ("(gout adj 3 toe).ti.", "space between adj"),
+        ("gout.tiab.", "field"),
         ("limit 1 to full text", "limit “full text”"),
         ("from 1 keep 1-10", "picks records"),
         ("1 use medall", "picks records"),

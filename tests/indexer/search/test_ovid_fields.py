@@ -23,6 +23,9 @@ def snapshot(tmp_path_factory):
         article(3, "The risk of developing gout"),
         article(4, "The risk for developing gout"),
         article(5, "The risk in developing countries"),
+        article(6, "Cancer of the breast"),
+        article(7, "Cancer and the breast"),
+        article(8, "Cancer in the breast of type 2"),
     ]
     return library_of(tmp_path_factory.mktemp("ovid"), records).snapshot()
 
@@ -40,6 +43,10 @@ def snapshot(tmp_path_factory):
         ("risk for developing.tw.", [3, 4]),
         ("(risk of developing adj2 gout).ti.", [3, 4]),
         ("risk in developing.tw.", [5]),
+        ("cancer of the breast.tw.", [6, 7]),
+        ("of the breast.tw.", [6, 7]),
+        ("countries. mp.", [5]),
+        ("(type adj 2).tw.", [8]),
         ('"risk for developing"[tiab]', [4]),
         ("gout.ti. and 2020.dp.", [1, 2, 3, 4]),
     ],

@@ -197,3 +197,8 @@ def test_lost_accounts_lock_the_server_until_a_listed_backup_is_put_back(library
         medsift.restore(library)
     assert medsift.restore(library, backup).accounts
     assert medsift.check(library).ok
+
+
+def test_a_backup_makes_the_folder_that_it_is_sent_to(library, tmp_path):
+    path = medsift.back_up_topics(library, tmp_path / "safe")
+    assert (path.parent, path.is_file()) == (tmp_path / "safe", True)

@@ -12,6 +12,7 @@ import rispy
 
 from indexer.errors import UserError
 from indexer.records.record import LOCAL_IDS, Book, Grant, Heading, Identifier, Record, Substance
+from medsift.exporting.export import search_entries
 from medsift.files import save
 from medsift.references import export as exports
 from medsift.references.entry import ExportEntry
@@ -24,7 +25,7 @@ GONE = 39_999_999
 
 
 def exported(library, entries, format):
-    return b"".join(exports.export(library, entries, format).chunks).decode("utf-8-sig")
+    return b"".join(exports.export_file(library.snapshot(), entries, format).chunks).decode("utf-8-sig")
 
 
 def squeezed(text):
@@ -107,7 +108,9 @@ def test_our_own_export_gives_the_same_judgements_back(small_library, records, f
         )
         for rank, pmid in enumerate([GONE, *(record.pmid for record in records)], 1)
     ]
-    resolution = resolve(small_library, b"".join(exports.export(small_library, entries, format).chunks))
+    resolution = resolve(
+        small_library, b"".join(exports.export_file(small_library.snapshot(), entries, format).chunks)
+    )
     assert [(e.pmid, e.label, e.note, e.tags) for e in resolution.entries] == [
         (e.pmid, e.judgement, e.note, e.tags) for e in entries
     ]
@@ -208,13 +211,13 @@ def test_text_is_not_a_formula_in_a_spreadsheet(tmp_path):
 
 def test_an_export_takes_entries_only_as_it_is_read(small_library):
     pmids = itertools.count(1)
-    next(exports.export(small_library, exports.listed(pmids), "ris").chunks)
+    next(exports.export_file(small_library.snapshot(), exports.listed(pmids), "ris").chunks)
     assert next(pmids) == BATCH_SIZE + 1
 
 
 def test_a_very_long_search_is_exported_whole(small_library, monkeypatch):
-    monkeypatch.setattr(exports, "MOST_SORTED_BY_DEFAULT", 10)
-    entries = exports.search_entries(small_library, "all[sb]")
+    monkeypatch.setattr("medsift.exporting.export.MOST_SORTED_BY_DEFAULT", 10)
+    entries = search_entries(small_library, "all[sb]")
     assert [entry.pmid for entry in entries] == small_library.snapshot().pmids().tolist()[::-1]
 
 

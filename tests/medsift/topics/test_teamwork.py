@@ -47,7 +47,7 @@ def test_a_record_is_blind_until_its_votes_are_in_and_its_full_text_is_blind_aga
     olga, ana, ben, cy, _ = team
     medsift.set_field(olga, REVIEW, "Size", type="number")
     medsift.judge(ana, REVIEW, [103, 104], YES, note="Check the dose")
-    assert [(seen(each, 103).votes, seen(each, 103).note) for each in (olga, ben)] == [([], "")] * 2
+    assert [seen(each, 103) for each in (olga, ben)] == [None, None]
     with pytest.raises(UserError, match="waits for a second vote"):
         medsift.judge(cy, REVIEW, [103], YES, agreed=True)
     medsift.judge(ben, REVIEW, [103], NO)

@@ -127,6 +127,6 @@ def test_a_draft_is_offered_as_a_text_and_a_strategy_is_not(library, text, is_of
 
 
 def test_pasted_titles_are_not_taken_for_one_text(library):
-    titles = "Zinc and the gouty toe\nUrate in the joints of rats\nA trial of colchicine in the elderly"
+    titles = "Zinc and the gouty toe.\nUrate in the joints of rats\nA trial of colchicine in the elderly"
     told = html.fromstring(client_for(library).post("/tray/references", data={"pasted": titles}).text)
     assert "3 entries" in told.text_content() and "Added 1 text" not in told.text_content()

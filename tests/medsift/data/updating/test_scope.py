@@ -144,3 +144,10 @@ def test_a_first_update_that_was_cut_short_says_so(site, library):
     assert medsift.status(library).is_unfinished and "only a part" in client_for(library).get("/data").text
     medsift.update(library)
     assert not medsift.status(library).is_unfinished
+
+
+def test_a_scope_with_a_misspelt_heading_is_refused_and_forgotten(site, library):
+    medsift.update(library, scope="asthma[ti]")
+    with pytest.raises(UserError, match=r"not taken.*Astma"):
+        medsift.update(library, scope="asthma[ti] OR Astma[mh]")
+    assert (medsift.update(library).scope, pmids(library)) == ("asthma[ti]", [10, 20, 30])
