@@ -9,9 +9,11 @@ and until it shows "Saved". The floor is a bare SQLite commit of one row to the 
 is a figure measured elsewhere, not here.
 The same judging is then timed as plain requests, with no browser and nothing running behind them.
 
-Screeners (`--screeners`): in a blind review of 50,000 records, 20,000 have both their judgements.
+Screeners (`--screeners`): in a review of 50,000 records, 20,000 have both their judgements. Of those, 1,000
+are in conflict and 800 are included by full text, with five fields filled in.
 Eight accounts screen at once. Each judges its next record every 1 to 3 s, and asks for a fresh ranking 0.3 s
-later, as the page does. Each judgement is timed from its request to its confirmation.
+later, as the page does. Each judgement is timed from its request to its confirmation. Then the owner opens
+each page three times, with a judgement before each so that nothing is kept from the last.
 
 Import: 10,000 records written as RIS with abstracts, a third each with only their PMID, their DOI, or their
 title, year and first author, are uploaded into that topic. The peer is rispy, which just parses the file.
@@ -58,7 +60,21 @@ from medsift.topics.reports.exporting import export_topic
 from medsift.topics.screening.judging import judge
 
 JUDGED, RELEVANT, REFERENCES = 50_000, 1_600, 10_000
-SCREENERS, SCREENED = 8, 20_000
+SCREENERS, SCREENED, CONFLICTS = 8, 20_000, 1_000
+PAGES = [
+    "team",
+    "conflicts",
+    "full-text",
+    "studies",
+    "table",
+    "fill",
+    "fields",
+    "import",
+    "judged",
+    "history",
+    "progress",
+    "flow",
+]
 
 _TIME_KEYS = """() => {
   window.times = { shown: [], confirmed: [] };
@@ -125,13 +141,40 @@ def _large_review(library: Library, names: list[str]) -> int:
     listed = medsift.resolve(library, "\n".join(map(str, [*relevant, *others])))
     medsift.import_references(library, topic, listed, label="unscreened")
     medsift.change_members(library, topic, add=names)
-    medsift.change_settings(library, topic, screeners=2)
+    medsift.change_settings(library, topic, screeners=2, stages=2)
     rejected = others[: SCREENED - len(relevant) // 2]
     for place, name in enumerate(names):
         share = slice(place // 2, None, len(names) // 2)  # the same for both of a pair
         judge(library, topic, relevant[::2][share].tolist(), "relevant", by=name)
-        judge(library, topic, rejected[share].tolist(), "irrelevant", by=name)
+        judge(library, topic, rejected[CONFLICTS:][share].tolist(), "irrelevant", by=name)
+        judge(
+            library,
+            topic,
+            rejected[:CONFLICTS][share].tolist(),
+            ("irrelevant", "relevant")[place % 2],
+            by=name,
+        )
+    for name in names[:2]:
+        judge(library, topic, relevant[::2].tolist(), "relevant", stage="full_text", by=name)
+    fields = {f"Field {number}": "A few words" for number in range(5)}
+    for field in fields:
+        medsift.set_field(library, topic, field)
+    for pmid in relevant[::2].tolist():
+        medsift.fill_fields(library, topic, pmid, fields, by=names[0])
     return topic
+
+
+def _opening(home: str, topic: int, token: str) -> dict[str, float]:
+    """Each page's slowest opening, in milliseconds."""
+    api, times = f"{home}api/topics/{topic}", {}
+    pages = {page: f"{home}topics/{topic}/{page}" for page in PAGES} | {"diagram": f"{api}/flow-diagram"}
+    with httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=300) as client:
+        unread = iter(client.get(f"{api}/ranking?limit=100").json()["results"])
+        for name, address in list(pages.items()) * 3:
+            client.post(f"{api}/judgements", json={"pmids": [next(unread)["id"]], "label": "irrelevant"})
+            taken = 1_000 * client.get(address).raise_for_status().elapsed.total_seconds()
+            times[name] = max(times.get(name, 0.0), taken)
+    return times
 
 
 def _screen(address: str, token: str, count: int, seed: int) -> list[float]:
@@ -164,14 +207,25 @@ def screeners(count: int) -> None:
             runs = pool.map(lambda seed: _screen(address, tokens[seed], count, seed), range(SCREENERS))
             times = [each for run in runs for each in run]
             cpu = 1_000 * (sum(psutil.Process(server.pid).cpu_times()[:2]) - before) / len(times)
+            pages = _opening(home, topic, tokens[0])
     spread = _spread(times)
     rows = [
-        (f"Request to confirmation, {name} ms", spread[name], 100 if name == "p95" else "") for name in spread
+        (f"Request to confirmation, {name} ms", spread[name], 50 if name == "p95" else "") for name in spread
     ]
     report(
         ("measure", "medsift", "target"),
-        [*rows, ("Server's CPU for a judgement and a ranking, ms", cpu, "")],
-        {"screeners": SCREENERS, "judgements": len(times), "request_ms": spread, "cpu_ms": cpu},
+        [
+            *rows,
+            ("Server's CPU for a judgement and a ranking, ms", cpu, ""),
+            *((f"Opening {name}, ms", taken, 500) for name, taken in pages.items()),
+        ],
+        {
+            "screeners": SCREENERS,
+            "judgements": len(times),
+            "request_ms": spread,
+            "cpu_ms": cpu,
+            "page_ms": pages,
+        },
     )
 
 

@@ -82,7 +82,7 @@ def _parameter(name: str, field: FieldInfo, by_position: bool, flag: str | None)
     """Values stay text, so that the request model is the one judge of them."""
     kind: Any = str
     text, metavar = field.description or "", "|".join(_choices(field.annotation)) or None
-    if metavar and int in get_args(field.annotation):
+    if metavar and _takes_numbers(field.annotation):
         metavar = f"NUMBER|{metavar}"
     if _lists_pmids(field):
         text, metavar = f"{text} {_IN_A_FILE}", "FILE"
@@ -126,6 +126,10 @@ def _choices(annotation: Any) -> list[str]:
     if get_origin(annotation) is Literal:
         return list(map(str, get_args(annotation)))
     return [choice for part in get_args(annotation) for choice in _choices(part)]
+
+
+def _takes_numbers(annotation: Any) -> bool:
+    return annotation is int or any(map(_takes_numbers, get_args(annotation)))
 
 
 def _lists_pmids(field: FieldInfo) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.features import NO_ABSTRACT_KEY, FeatureType, Keys, Stream, key_types
+from indexer.features import NO_ABSTRACT_KEY, TYPE_COUNT, FeatureType, Keys, Stream, key_types
 from indexer.stores.stream import FeatureRows
 
 SCALE = 4_096  # fixed-point units in one unit of score
@@ -13,6 +13,11 @@ MAX_WEIGHT = 25.0  # with the limit on a record's features, keeps every sum with
 # Added to each record's number of features. With less, bare titles crowd the top; with more, long records do.
 LENGTH_PIVOT = 100
 LONGEST = (1 << 14) - 1  # a record with more features counts as this long, so that its shape fits 16 bits
+
+
+def _slots(keys: Keys, count: int) -> NDArray[np.int64]:
+    """Each key's slot in a table whose size is a power of two. The bits that hold its type are no hash."""
+    return (keys // np.uint64(TYPE_COUNT) & np.uint64(count - 1)).view(np.int64)
 
 
 def to_fixed(weights: NDArray[np.floating]) -> NDArray[np.int32]:
@@ -50,7 +55,13 @@ class Weights:
     def of(self, keys: Keys) -> NDArray[np.float64]:
         if not len(self.keys):
             return np.zeros(len(keys))
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        # Keys are hashes, so a table places most of them, and only collisions need the slower search.
+        slots = 8 << min(len(keys), len(self.keys)).bit_length()
+        table = np.full(slots, -1, np.int32)
+        table[_slots(self.keys, slots)] = np.arange(len(self.keys))
+        places = table[_slots(keys, slots)]
+        collided = np.flatnonzero((places >= 0) & (self.keys[places] != keys))
+        places[collided] = np.minimum(np.searchsorted(self.keys, keys[collided]), len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.values[places], 0.0)
 
     def factors(self, rows: FeatureRows) -> NDArray[np.float64]:

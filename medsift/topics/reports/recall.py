@@ -39,6 +39,11 @@ def sample_size_for(population: int, found: int, risk: float, target: float = TA
 
 
 def _at_most(found: int, population: int, held: int, drawn: int) -> float:
-    from scipy.stats import hypergeom  # slow to import
+    """The hypergeometric distribution function. Importing SciPy's would take longer than a whole page."""
+    counts = range(max(0, drawn - (population - held)), min(found, held, drawn) + 1)
+    ways = (_log_choose(held, count) + _log_choose(population - held, drawn - count) for count in counts)
+    return math.fsum(math.exp(each - _log_choose(population, drawn)) for each in ways)
 
-    return float(hypergeom.cdf(found, population, held, drawn))
+
+def _log_choose(total: int, chosen: int) -> float:
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

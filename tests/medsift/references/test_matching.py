@@ -71,7 +71,7 @@ def test_matches(papers, cells, expected):
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [
-        ({"title": WALKING}, "no year"),
+        ({"title": WALKING}, "needs its year"),
         ({"title": WALKING, "year": 2018}, "is from 2020"),
         ({"title": WALKING, "year": 2020, "doi": "10.1101/preprint"}, "has another DOI"),
         ({"title": WALKING, "year": 2020, "authors": "Smith J"}, "has other authors"),

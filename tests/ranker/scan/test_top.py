@@ -164,3 +164,14 @@ def test_counts_of_known_and_unknown_keys(awkward):
     everything = pack_bits(np.ones(len(rows.offsets) - 1, bool))
     found = count_features(segment, keys, everything, segment.common_counts.copy())
     assert found.tolist() == [expected.get(key, 0) for key in keys.tolist()]
+
+
+@pytest.mark.parametrize("size", [1, 7, 5_000])
+def test_weights_are_looked_up_as_a_dictionary_would(size):
+    chance = np.random.default_rng(size)
+    keys = chance.integers(0, 2**64, 2 * size, np.uint64)
+    held = np.sort(keys[:size])
+    plain = dict(zip(held.tolist(), chance.normal(size=size).tolist(), strict=True))
+    weights = Weights(Stream.DEFAULT, held, np.array(list(plain.values())))
+    asked = chance.choice(keys, 3 * size)
+    assert weights.of(asked).tolist() == [plain.get(key, 0.0) for key in asked.tolist()]

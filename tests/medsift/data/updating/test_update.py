@@ -310,3 +310,13 @@ def test_the_command_takes_and_remembers_its_options(site, library, capsys):
     assert run("coverage")[1].startswith("Part of PubMed: 1 of the 3")
     assert "2 of the 3 baseline files" in run("update", "--latest", "all", "--dry-run")[1]
     assert "Nothing new" in run("update")[1]
+
+
+def test_an_update_gives_a_living_review_its_new_hits(site, library):
+    update(library)
+    review = medsift.create_topic(library, "Review").id
+    medsift.add_search(library, review, "10[pmid] OR 60[pmid]")
+    medsift.change_settings(library, review, living=True)
+    site.add("updatefiles", "26n0006", [10, 60, 70])
+    assert "Living reviews have 1 new record to screen." in update(library).notices
+    assert {each.id for each in medsift.topic_ranking(library, review).results} == {10, 60}
