@@ -319,4 +319,4 @@ def test_an_update_gives_a_living_review_its_new_hits(site, library):
     medsift.change_settings(library, review, living=True)
     site.add("updatefiles", "26n0006", [10, 60, 70])
     assert "Living reviews have 1 new record to screen." in update(library).notices
-    assert {each.id for each in medsift.topic_ranking(library, review).results} == {10, 60}
+    assert {each.id for each in medsift.next_records(library, review).results} == {10, 60}
