@@ -2,6 +2,7 @@
 
 import mimetypes
 import pkgutil
+import warnings
 from importlib import import_module, metadata
 
 from fastapi import Depends, FastAPI, Response
@@ -34,6 +35,8 @@ def create_app(library: Library, password: str | None = None, *, behind_proxy: b
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
+    # FastAPI silences this around each use, in a way that requests in several threads undo.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     app.state.library = library
     app.state.turns = Turns(TURNS)
     app.state.credentials = Credentials(library, password)

@@ -66,7 +66,7 @@ def _count_lines(counts: Prisma | FullTextCounts, stage: str = "") -> Iterator[s
 
 def bound_line(bound: RecallBound | None) -> str:
     if bound is None:
-        return "No recall bound yet. Give the topic a query or a source, then run `medsift topic sample`."
+        return "No recall bound. To stop before the end of a query or source, run `medsift topic sample`."
     sample = f"Sample of {bound.size:,} from {bound.rest:,} unjudged hits"
     if bound.unread:
         return f"{sample}: {bound.unread:,} left to judge. `medsift topic rank --sample` lists them."

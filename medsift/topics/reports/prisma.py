@@ -162,6 +162,9 @@ def reading_flow(library: Library, request: TopicRequest) -> Iterator[tuple[View
 def _routes(view: View, holdings: Holdings, hits: Pmids | None, screened: Pmids) -> list[Routes]:
     rounds = [each.sources for each in sources.rounds(view) if each.sources or each.number == 1]
     found: list[Found] = []
+    # Of "Pubmed" from a file's name and "PubMed" as typed, the one with more capitals is the proper name.
+    names = sorted((added.source.name for listed in rounds for added in listed), reverse=True)
+    spellings = {name.casefold(): name for name in names}
 
     def unknown(papers: Pmids) -> Pmids:
         for earlier in found:
@@ -172,9 +175,9 @@ def _routes(view: View, holdings: Holdings, hits: Pmids | None, screened: Pmids)
         route, sighted = Found(papers=NO_IDS), [NO_IDS]
         for change, _, source in listed:
             if (source.kind == "citations") == is_chased:
-                records = sources.sightings(view, change)
-                route.by_source[source.name] += source.entries
-                route.registers |= {source.name} if source.is_register else set()
+                records, name = sources.sightings(view, change), spellings[source.name.casefold()]
+                route.by_source[name] += source.entries
+                route.registers |= {name} if source.is_register else set()
                 route.unusable += int((records == UNUSABLE).sum())
                 sighted.append(records[records != UNUSABLE])
         route.papers = unknown(pmid_set(holdings.merged.papers_of(united(*sighted))))

@@ -40,6 +40,11 @@ def test_a_search_that_is_added_again_brings_only_its_new_hits(subjects, review)
     assert rounds(subjects, review) == [(1, 60), (1, 2)]
 
 
+def test_a_sources_name_is_one_whatever_its_capitals(subjects, review):
+    import_papers(subjects, review, "Pubmed", outside_paper(1))
+    assert medsift.topic_progress(subjects, review).prisma.identified_by_source == {"PubMed": 61}
+
+
 def test_a_rerun_begins_a_round_and_the_diagram_is_that_of_an_update(subjects, review):
     medsift.judge(subjects, review, ASTHMA[:3], "relevant")
     medsift.judge(subjects, review, ASTHMA[3:], "irrelevant")
