@@ -156,7 +156,7 @@ def _large_review(library: Library, names: list[str]) -> int:
         )
     for name in names[:2]:
         judge(library, topic, relevant[::2].tolist(), "relevant", stage="full_text", by=name)
-    fields = {f"Field {number}": "A few words" for number in range(5)}
+    fields: dict[str, Any] = {f"Field {number}": "A few words" for number in range(5)}
     for field in fields:
         medsift.set_field(library, topic, field)
     for pmid in relevant[::2].tolist():
@@ -166,7 +166,7 @@ def _large_review(library: Library, names: list[str]) -> int:
 
 def _opening(home: str, topic: int, token: str) -> dict[str, float]:
     """Each page's slowest opening, in milliseconds."""
-    api, times = f"{home}api/topics/{topic}", {}
+    api, times = f"{home}api/topics/{topic}", dict[str, float]()
     pages = {page: f"{home}topics/{topic}/{page}" for page in PAGES} | {"diagram": f"{api}/flow-diagram"}
     with httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=300) as client:
         unread = iter(client.get(f"{api}/ranking?limit=100").json()["results"])

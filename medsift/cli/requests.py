@@ -55,6 +55,7 @@ def command(
         def call(data: Path | None, **values: Any) -> None:
             library = Library(data).for_request()
             given = {key: value for key in fields if (value := values.pop(key)) is not None}
+            given |= {key: given[key][0] for key in given if _is_one_text(fields[key], given[key])}
             given |= {key: read(given[key]) for key, read in (readers or {}).items() if key in given}
             files = {key: path for key, path in given.items() if _lists_pmids(fields[key])}
             text_files = {key: given[key] for key in _TEXTS if key in given}
@@ -120,6 +121,11 @@ def _metavar(field: FieldInfo) -> str:
 
 def _repeats(field: FieldInfo) -> bool:
     return any(get_origin(part) in (list, tuple) for part in (field.annotation, *get_args(field.annotation)))
+
+
+def _is_one_text(field: FieldInfo, value: object) -> bool:
+    """An option that takes a list or one text to split, and was given once."""
+    return {str, list[str]} <= set(get_args(field.annotation)) and isinstance(value, list) and len(value) == 1
 
 
 def _choices(annotation: Any) -> list[str]:

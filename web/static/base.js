@@ -123,3 +123,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   placeholder.replaceChildren("This could not be loaded. ", button);
 });
 document.addEventListener("toggle", ({ target }) => target.open && target.querySelector("[data-loading] > button")?.click(), true);
+
+// A form marked `data-keep` asks before what was typed in it is left unsaved.
+document.addEventListener("input", ({ target }) => target.closest("[data-keep]")?.classList.add("typed-in"));
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.status < 400 && detail.elt.classList.remove("typed-in"));
+addEventListener("beforeunload", (event) => document.querySelector(".typed-in") && event.preventDefault());

@@ -192,7 +192,13 @@ function judge(record, label, reason) {
   if (failed) return;
   if (stage === "full_text" && label === "irrelevant" && !reason && isSettling(record)) return askWhy(record, "Choose the reason.");
   const values = { pmids: [Number(record.dataset.pmid)], label, stage, reason, agreed: isSettling(record) };
-  change(record, "judgements", values, ({ overruled: [before] }, step) => {
+  values.unless_decided = !record.dataset.late;
+  change(record, "judgements", values, ({ overruled: [before], too_late: [late] }, step) => {
+    if (late) {
+      record.dataset.late = true;
+      showLabel(record, null);
+      return toast("Others have decided that record meanwhile, so their decision stays. Judge it again to go against it.");
+    }
     const earlier = stage === "full_text" ? before?.full_text : before;
     if (earlier && earlier.label !== step.label) toast(`${earlier.judge} had judged that ${earlier.label}. Undo brings it back.`);
   });
@@ -377,14 +383,23 @@ function askWhy(record, prompt) {
   const reasons = record.querySelector(".reasons");
   reasons.scrollIntoView({ block: "nearest" });
   if (reasons.querySelector("[data-reason]")) toast(prompt);
-  else reasons.querySelector("input").focus();
+  reasons.querySelector("input").focus(); // else the letters of a typed reason would judge other records
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") finishNote();
+  // Until something is typed there, a number still chooses its reason.
+  if (event.target.matches("[name=reason]") && !event.target.value && /^[1-9]$/.test(event.key)) {
+    const offered = event.target.parentElement.querySelectorAll("[data-reason]")[event.key - 1];
+    if (offered) {
+      event.preventDefault();
+      event.target.blur();
+      return judgeAndAdvance("irrelevant", offered.dataset.reason);
+    }
+  }
   if (event.key === "Enter" && event.target.matches("[name=reason]")) {
     event.target.blur();
-    if (reading && event.target.value.trim()) advance();
+    if (event.target.value.trim() && event.target.closest("[data-pmid]") === cursor) advance();
   }
   if (event.key === "Enter" && !event.shiftKey && event.target.matches("[data-field]")) {
     event.preventDefault();
@@ -450,7 +465,7 @@ desk.addEventListener("input", ({ target }) => {
 
 addEventListener("beforeunload", (event) => {
   finishNote();
-  if (outbox.length) event.preventDefault();
+  if (outbox.length || desk.querySelector(".annotations :invalid")) event.preventDefault();
 });
 
 moveTo(list.firstElementChild, false);

@@ -121,7 +121,7 @@ def decide_duplicates(
 ) -> Response:
     decide: Any = duplicates.merge_records if same else duplicates.separate_records
     saved = page.run(decide, ids=pmids_in(ids), request_id=request_id)
-    return announced(page.render("decided", same=same, change=saved.change, in_conflict=saved.in_conflict))
+    return announced(page.render("decided", same=same, saved=saved, change=saved.change))
 
 
 @router.post("/duplicates/undo")

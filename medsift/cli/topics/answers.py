@@ -70,6 +70,8 @@ def _saved(saved: Saved, request: Any, output: OutputFormat) -> None:
         say(f"{saved.left:,} stayed in the tray, as the topic has judged them otherwise.")
     if saved.not_indexed:
         say(f"Saved, but not in the index: {' '.join(map(str, saved.not_indexed))}")
+    if saved.differing_fields:
+        say(f"The copies differ in {', '.join(saved.differing_fields)}, where the later value stands.")
     for paper in saved.in_conflict:
         say(f"{paper} is now a conflict, as its copies differ. See `medsift topic conflicts`.")
     for earlier in saved.overruled:

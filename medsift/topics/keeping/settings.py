@@ -140,6 +140,9 @@ def _store(library: Library, view: View, topic: Topic, confirm: bool = False) ->
     change = history.new_change(view, ". ".join(events))
     if new.screeners < old.screeners:
         change.entries = _lone_votes(view)
+        if change.entries and not confirm:
+            lone = counted(len(change.entries), "record")
+            raise UnconfirmedError(f"With one screener, the only vote so far will decide {lone}.")
         change.description += ". Votes that waited for a second now decide" * bool(change.entries)
     if events:
         history.append(view, change)
@@ -157,7 +160,7 @@ def _lone_votes(view: View) -> list[Entry]:
     view.require_unshut("Going back to one screener")
     entries = []
     for stage in STAGES:
-        if len(judgements.labelled(view, stage, "conflict")):
+        if len(judgements.in_conflict(view, stage)):
             raise UserError("Settle the conflicts before going back to one screener.")
         for logs in logs_of(view, judgements.by_votes_in(view, stage)[1].tolist()).values():
             votes = waiting.opinions if (waiting := decide(logs[stage])) else []

@@ -28,6 +28,12 @@ class Saved:
     not_indexed: list[int] = field(default_factory=list)  # saved all the same
     overruled: list[Judgement] = field(default_factory=list)  # the first few earlier labels that it replaced
     in_conflict: list[int] = field(default_factory=list)  # papers whose merged copies were judged differently
+    differing_fields: list[str] = field(
+        default_factory=list
+    )  # of merged copies, where the later value stands
+    too_late: list[int] = field(
+        default_factory=list
+    )  # papers that were passed over, as `unless_decided` asks
 
 
 def check_size(records: int) -> None:

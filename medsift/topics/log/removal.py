@@ -11,7 +11,7 @@ from medsift.topics.store.view import View
 
 def taking_out(view: View, removed: Change, confirm: bool) -> Change:
     """The change that takes them out, which may be empty. Any source of theirs brings them back, judged."""
-    change = history.new_change(view, f"Took out the papers that only {_name(removed)} found")
+    change = history.new_change(view, f"Removed {_name(removed)}, with the papers that only it found")
     others = [added for added in sources.counted(view) if added.change != removed.id]
     settings = view.topic.settings
     is_still_review = view.is_double or settings.stages == 2 or any(a.source.unscreened for a in others)
@@ -33,8 +33,16 @@ def taking_out(view: View, removed: Change, confirm: bool) -> Change:
             f"Only {_name(removed)} found {counted(len(going), 'judged paper')}, with {included:,} included. "
             "Removing it takes those out of the review. History can bring them back."
         )
-    change.entries = [Entry(record, "out", "out") for record in merges.copies_of(view, going)]
+    change.entries = [
+        Entry(record, "out", "out", str(removed.id)) for record in merges.copies_of(view, going)
+    ]
     return change
+
+
+def source_of(view: View, change: int) -> int | None:
+    """The source whose removal this change is, if it is one."""
+    entries = history.find(view, change, most_entries=1).entries
+    return next((int(entry.reason) for entry in entries if entry.aspect == "out" and entry.reason), None)
 
 
 def _name(change: Change) -> str:

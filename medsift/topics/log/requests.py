@@ -49,7 +49,9 @@ class TopicChange(TopicRequest, Repeatable):
 
 
 class Confirmable(Request):
-    confirm: bool = Field(default=False, description="Go on, though it takes decided papers out.")
+    confirm: bool = Field(
+        default=False, description="Go on, though it alters decisions or takes decided papers out."
+    )
 
 
 class HistoryRequest(TopicRequest):

@@ -18,7 +18,7 @@ from medsift.topics.log.access import (
 )
 from medsift.topics.log.editing import RECORDS_SHOWN
 from medsift.topics.log.offering import offered
-from medsift.topics.log.removal import taking_out
+from medsift.topics.log.removal import source_of, taking_out
 from medsift.topics.log.requests import HistoryRequest, UndoRequest
 from medsift.topics.store import history, judgements, merges, receipts, settling, titles
 from medsift.topics.store.database import BATCH
@@ -88,11 +88,18 @@ def undo(library: Library, request: UndoRequest) -> Undone:
     with reading_topic(library, request.topic, request.by) as view:
         number = receipts.find(view.db, name) or request.change
         change = history.find(view, history.latest_standing(view) if number is None else number)
-        regroup = bool(change.source) or history.has_verdicts(view, change.id)
+        source = source_of(view, change.id)
+        regroup = bool(change.source or source) or history.has_verdicts(view, change.id)
     opening = working_on if regroup or change.size > BATCH else writing_topic
     with opening(library, view.id, request.by) as view:
         if receipts.find(view.db, name) is None:
-            _set_undone(library, view, history.find(view, change.id), request, name, regroup)
+            if source:  # undoing a removal lets the source stand again, and redoing it removes the source
+                opposite = request.model_copy(update={"redo": not request.redo})
+                _set_undone(library, view, history.find(view, source), opposite, name, regroup)
+            if not (source and request.redo):
+                _set_undone(
+                    library, view, history.find(view, change.id), request, "" if source else name, regroup
+                )
         shown = _shown(view, change.id)
         return Undone(
             change=shown,

@@ -64,7 +64,7 @@ def fields_rows(snapshot: Snapshot, view: View, papers: list[int], by_study: boo
             reports=[records[paper] for paper in ids],
             judged=[judged.get(paper) or judgements.unjudged(paper) for paper in ids],
         )
-        for name, ids in rows + [("", [paper]) for paper in papers if paper not in included]
+        for name, ids in rows + [("", [paper]) for paper in papers if paper not in included and not by_study]
     ]
 
 

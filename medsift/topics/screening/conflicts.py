@@ -40,7 +40,7 @@ class ConflictList:
 def list_conflicts(library: Library, request: ConflictsRequest) -> ConflictList:
     """List the records that the screeners must settle, with their agreement and Cohen's kappa."""
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
-        open_ones = judgements.labelled(view.decisions, request.stage, "conflict")
+        open_ones = judgements.in_conflict(view, request.stage)
         if not len(judgements.labelled(view.decisions, request.stage)):
             view.require_unshut("Comparing the screeners", request.stage)
         pairs = _pairs(judgements.votes(view, request.stage))
@@ -87,4 +87,4 @@ def _mean(weighted: list[tuple[float, int]]) -> float | None:
 
 def conflict_counts(library: Library, topic: TopicKey, by: str = "") -> dict[Stage, int]:
     with reading_topic(library, topic, by) as view:
-        return {stage: len(judgements.labelled(view.decisions, stage, "conflict")) for stage in STAGES}
+        return {stage: len(judgements.in_conflict(view, stage)) for stage in STAGES}

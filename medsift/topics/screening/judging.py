@@ -29,6 +29,7 @@ from medsift.topics.screening.requests import (
 from medsift.topics.store import history, judgements, merges, own_records, receipts, titles
 from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.database import BATCH
+from medsift.topics.store.deciding import decide, logs_of
 from medsift.topics.store.history import Entry
 from medsift.topics.store.judgements import Counts, Judged, Judgement
 from medsift.topics.store.topic import Stage
@@ -137,6 +138,7 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
     name, opening = request_name(library, request), working_on if len(ids) > BATCH else writing_topic
     with opening(library, request.topic, request.by) as view:
         overruled: list[Judgement] = []
+        too_late: set[int] = set()
         if (number := receipts.find(view.db, name)) is None:
             require_own_name(library, view, request.by)
             require_records(view, ids)
@@ -144,7 +146,10 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
             change = history.new_change(view, "Note or tags" * isinstance(request, AnnotateRequest))
             stored = judgements.of_records(view.own, papers)
             if isinstance(request, JudgeRequest):
-                change.entries = _label_entries(library, view, request, papers, stored)
+                if request.unless_decided and view.is_double:
+                    too_late = _decided_by_others(view, request, papers)
+                open_ones = [paper for paper in papers if paper not in too_late]
+                change.entries = _label_entries(library, view, request, open_ones, stored)
                 relabelled = (e.record for e in change.entries[:RECORDS_SHOWN] if not e.agreed)
                 earlier = (stored[paper] for paper in relabelled if paper in stored)
                 overruled = [
@@ -161,8 +166,23 @@ def _save(library: Library, request: JudgeRequest | AnnotateRequest, ids: list[i
             number = editing.commit(view, change, name)
         answer = editing.saved(view, number, ids)
     answer.not_indexed = sorted({pmid for pmid in ids if not is_local(pmid)} - indexed.keys())
-    answer.overruled = overruled
+    answer.overruled, answer.too_late = overruled, sorted(too_late)
     return answer
+
+
+def _decided_by_others(view: View, request: JudgeRequest, papers: list[int]) -> set[int]:
+    """Those whose decision this judgement would alter, though this judge had no part in it."""
+    found = set()
+    for paper, logs in logs_of(view, papers).items():
+        decision = decide(logs.get(request.stage, []))
+        if not decision or decision.value == "waiting" or (request.agreed and decision.value == "conflict"):
+            continue
+        # Where conflicts are shut, the answer must not tell how the others voted.
+        differs = decision.value != request.label or view.topic.settings.shuts(request.stage)
+        parts = decision.opinions if request.agreed else [*decision.opinions, *decision.votes.values()]
+        if differs and all(entry.judge != view.judge for entry in parts):
+            found.add(paper)
+    return found
 
 
 def _label_entries(

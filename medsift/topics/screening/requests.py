@@ -62,6 +62,9 @@ class JudgeRequest(_Remarks, Confirmable):
     stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
     reason: str | None = Field(default=None, description="Why an irrelevant record is excluded.")
     agreed: bool = Field(default=False, description="Settle a conflict: this is the screeners' decision.")
+    unless_decided: bool = Field(
+        default=False, description="With two screeners, pass over a record that others have decided."
+    )
     imported: bool = Field(default=False, description="The records come from a list, and were not read here.")
 
     @classmethod

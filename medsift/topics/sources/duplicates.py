@@ -1,6 +1,6 @@
 """A topic's duplicates: listing them, deciding doubtful pairs, and taking a merge apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -140,6 +140,7 @@ def _decide(
         raise UserError(f"Name at most {MOST_AT_ONCE} records at once.")
     name = request_name(library, request)
     with working_on(library, request.topic, request.by) as view:
+        filled = [each.fields for each in judgements.of_records(view, request.ids).values()]
         if (number := receipts.find(view.db, name)) is None:
             require_records(view, request.ids)
             change = history.new_change(view, description)
@@ -148,4 +149,7 @@ def _decide(
         answer = editing.saved(view, number, request.ids)
         papers = judgements.of_records(view.decisions, request.ids).values()
         answer.in_conflict = sorted({each.id for each in papers if each.undecided == "conflict"})
+        if isinstance(request, MergeRequest):
+            values = Counter(field for field, _ in {item for fields in filled for item in fields.items()})
+            answer.differing_fields = sorted(field for field, count in values.items() if count > 1)
         return answer

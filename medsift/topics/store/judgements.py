@@ -228,6 +228,12 @@ def sought(view: View) -> Pmids:
     return labelled(view.decisions, "abstract", "relevant")
 
 
+def in_conflict(view: View, stage: Stage) -> Pmids:
+    """A full text's conflict rests while its title and abstract are not decided to be relevant."""
+    papers = labelled(view.decisions, stage, "conflict")
+    return papers[is_member(papers, sought(view))] if stage == "full_text" and len(papers) else papers
+
+
 def included(view: View) -> Pmids:
     """The papers that are relevant at every stage that the topic has."""
     papers = labelled(view, "abstract", "relevant")

@@ -5,6 +5,7 @@ import orjson
 import pytest
 from typer.testing import CliRunner
 
+import medsift
 from indexer.errors import UserError
 from medsift.cli.main import build_app
 from medsift.cli.topics.main import app
@@ -139,3 +140,9 @@ def test_the_help_shows_the_commands_in_groups():
     assert (
         shown.index("Sources:") < shown.index("rerun") < shown.index("Screen:") < shown.index("  conflicts")
     )
+
+
+@pytest.mark.parametrize("given", ["'Mice, Rats'", "'Mice; Rats'", "Mice --reasons Rats"])
+def test_a_list_is_one_text_or_a_repeated_option(run, subjects, given):
+    run(f"set asthma --reasons {given}")
+    assert medsift.get_topic(subjects, 1).settings.reasons == ["Mice", "Rats"]

@@ -187,7 +187,7 @@ def test_a_review_from_the_first_votes_to_the_included_studies(team):
     with pytest.raises(ForbiddenError, match="still wait for a second"):
         transfer.pack_topic(ben, REVIEW)
     assert b"No control group" in gzip.decompress(content(transfer.pack_topic(ana, REVIEW)))
-    assert change_settings(ana, REVIEW, screeners=1).counts.relevant == 5
+    assert change_settings(ana, REVIEW, screeners=1, confirm=True).counts.relevant == 5
 
 
 def test_what_one_screener_decided_stays_decided_with_two(subjects):

@@ -188,7 +188,10 @@ class Team:
         if model.screeners == 2 and "conflict" in model.outcomes().values():
             return
         model.screeners = 3 - model.screeners
-        self.run(medsift.change_settings, screeners=model.screeners)
+        if will_decide := model.screeners == 1 and bool(waiting):
+            with pytest.raises(UnconfirmedError, match="will decide"):
+                self.run(medsift.change_settings, screeners=1)
+        self.run(medsift.change_settings, screeners=model.screeners, confirm=will_decide)
         if model.screeners == 1:
             model.labels[self.run(medsift.topic_history).changes[0].id] = [
                 (record, stage, seat, label, reason, True)

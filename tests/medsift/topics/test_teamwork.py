@@ -244,3 +244,39 @@ def test_removing_a_real_source_spares_the_papers_that_others_found(shared, tmp_
     assert medsift.topic_progress(library, copy).prisma == counts
     medsift.undo(library, REVIEW, changes[removed], redo=True)
     assert exported() == before
+
+
+def test_a_third_vote_can_leave_a_decision_alone(team):
+    olga, ana = team[:2]
+    both(team, [103], YES)
+    late = medsift.judge(olga, REVIEW, [103, 104], NO, unless_decided=True)
+    assert (late.too_late, late.changed, seen(olga, 103).label) == ([103], 1, YES)
+    assert medsift.judge(ana, REVIEW, [103], NO, unless_decided=True).too_late == []
+
+
+def test_one_undo_brings_back_a_source_with_its_judged_papers(team):
+    olga = team[0]
+    import_papers(olga, REVIEW, "Lens", outside_paper(1))
+    both(team, [10**9], YES)
+    before, source = prisma(olga), medsift.list_sources(olga, REVIEW).sources[-1].change
+    medsift.undo(olga, REVIEW, source, confirm=True)
+    without = prisma(olga)
+    removal = medsift.undo(olga, REVIEW).change.id
+    assert prisma(olga) == before != without
+    medsift.undo(olga, REVIEW, removal, redo=True, confirm=True)
+    assert prisma(olga) == without
+
+
+def test_a_merge_names_the_fields_that_differ_and_rests_a_full_texts_conflict(team):
+    olga, ana, ben, *_ = team
+    medsift.set_field(olga, REVIEW, "Size", type="number")
+    import_papers(olga, REVIEW, "Lens", outside_paper(1))
+    both(team, [103], YES)
+    both(team, [10**9], NO)
+    for paper, size in ((103, 10), (10**9, 20)):
+        medsift.fill_fields(olga, REVIEW, paper, {"Size": size})
+    medsift.judge(ana, REVIEW, [103], YES, stage="full_text")
+    medsift.judge(ben, REVIEW, [103], NO, stage="full_text", reason="Mice")
+    assert medsift.merge_records(olga, REVIEW, [103, 10**9]).differing_fields == ["Size"]
+    assert medsift.list_conflicts(olga, REVIEW, stage="full_text").count == 0
+    assert len(content(medsift.export_table(olga, REVIEW)).splitlines()) == 1

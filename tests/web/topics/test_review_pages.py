@@ -62,10 +62,9 @@ def test_two_screeners_take_a_review_from_its_files_to_its_diagram(subjects, ope
 
     page.get_by_role("link", name="Go on to the full texts").click()
     expect(page.locator(".current [data-full-text]")).to_have_attribute("href", re.compile("doi.org/10.5555"))
-    included, lost, excluded, same, other, _ = press(page, "yrn2nn")
+    included, lost, excluded, same, other = press(page, "yrn2n")
     assert excluded == same
-    page.locator(".current").get_by_label("Another reason").fill("A protocol")
-    page.keyboard.press("Enter")
+    page.keyboard.type("A protocol\n")
     wait_until_saved(page)
     judge(ben, 2, [included], "relevant", stage="full_text")
     judge(ben, 2, [lost], "not_retrieved", stage="full_text")
@@ -224,3 +223,28 @@ def test_next_passes_over_no_conflict_once_a_page_is_settled(subjects, open_page
     judge(subjects, 1, ASTHMA[2:52], "relevant", agreed=True)
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".record")).to_have_count(8)
+
+
+def test_a_page_that_is_behind_does_not_overrule_another_arbiter(subjects, open_page):
+    change_settings(subjects, 1, screeners=2)
+    for name, label in (("Ana", "relevant"), ("Ben", "irrelevant")):
+        judge(subjects, 1, [103], label, by=name)
+    page = open_page(subjects)
+    page.goto("/topics/1/conflicts")
+    judge(subjects, 1, [103], "relevant", agreed=True, by="Cy")
+    press(page, "n")
+    expect(page.locator(".toast")).to_contain_text("Others have decided")
+    assert get_topic(subjects, 1).counts.relevant == 3
+    press(page, "n")
+    expect(page.locator("[data-count=irrelevant]").first).to_have_text("1")
+
+
+def test_unsaved_criteria_are_not_left_without_a_question(subjects, open_page):
+    page, asked = open_page(subjects), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.goto("/topics/1/review")
+    ready(page.get_by_label("Criteria")).press_sequentially("Adults")
+    page.get_by_role("link", name="Judged").click(no_wait_after=True)
+    button(page, "Start the review").click()
+    page.wait_for_url("**/import")
+    assert (asked, get_topic(subjects, 1).settings.criteria) == (["beforeunload"], "Adults")
