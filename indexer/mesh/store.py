@@ -129,8 +129,11 @@ class MeshTable:
         letter = CATEGORIES.get(name_key(name))
         return self._concepts("JOIN tree USING (ui) WHERE number GLOB ?", f"{letter}*") if letter else []
 
-    def names(self) -> list[str]:
-        return [name for (name,) in self._rows("SELECT name FROM concept")]
+    def starting(self, text: str, limit: int = 400) -> list[tuple[str, str]]:
+        """The terms that start so, shortest first, each with its concept's identifier."""
+        key = name_key(text)
+        statement = "SELECT text, ui FROM term WHERE key >= ? AND key < ? ORDER BY length(key) LIMIT ?"
+        return self._rows(statement, key, key + _AFTER_ALL, limit)
 
     def parents(self, concept: Concept) -> list[Concept]:
         above = [number.rpartition(".")[0] for number in concept.tree_numbers]

@@ -24,6 +24,7 @@ _FLAGS = {
     "from_date": "--from",
     "to_date": "--to",
     "feature_types": "--features",
+    "concepts": "--concept",
     "texts": "--text",
     "irrelevant_texts": "--irrelevant-text",
 }

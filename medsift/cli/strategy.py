@@ -55,7 +55,7 @@ def strategy_command(
     record: Annotated[Path | None, typer.Option(help="Save a search record (PRISMA-S) as text.")] = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:
-    """Write a PubMed strategy from examples, or check what one misses."""
+    """Write a PubMed strategy from a question or examples, or check what one misses."""
     from medsift.strategy.record import record_text, search_record
     from medsift.strategy.write import write_strategy
 
@@ -114,9 +114,13 @@ def _check(library: Library, request: CheckStrategyRequest, accept: int | None) 
 
 def _written(answer: "StrategyAnswer") -> Iterator[str]:
     chosen = next(version for version in answer.versions if version.width == answer.width)
+    yield "Concepts (change them with --concept)"
+    for each in answer.concepts:
+        yield f"  {'on ' if each.searched else 'off'} {each.role}: {each.text}. {each.reason}".rstrip()
+    yield ""
     for number, block in enumerate(chosen.blocks, 1):
-        found = f"{block.examples_found:,} of {answer.examples:,} examples"
-        yield f"#{number} {block.name}: {block.count:,} hits, {found}"
+        found = f", {block.examples_found:,} of {answer.examples:,} examples" if answer.examples else ""
+        yield f"#{number} {block.name}: {block.count:,} hits{found}"
         yield f"   {block.query}"
     yield from ("", f"The {answer.width} strategy:", answer.query, "", chosen.pubmed_url or _TOO_LONG, "")
     yield f"{'Version':<9}{'Hits':>11}{'In PubMed':>12}{'Examples':>10}  Concepts"
@@ -125,6 +129,9 @@ def _written(answer: "StrategyAnswer") -> Iterator[str]:
         projected = f"~{version.projected:,}" if version.projected else ""
         counts = f"{version.count:>11,}{projected:>12}{version.examples_found:>10,}"
         yield f"{version.width:<9}{counts}  {concepts}"
+    if not answer.examples:
+        yield from ("", "The likeliest records. Give the relevant ones as --examples, to test the strategy.")
+        yield from (f"{record.pmid:>9}  {excerpt(record.title, 100)}" for record in answer.likeliest)
     if held := chosen.held_out:
         yield ""
         yield (
@@ -151,7 +158,7 @@ def _checked(answer: "CheckAnswer") -> Iterator[str]:
             f"{answer.likely_found:,} of {answer.likely:,} likely records, in {answer.count:,} hits."
         )
     yield from (
-        ("", "Concepts that could be one more block (name them with --question)")
+        ("", "Concepts that could be one more block (name them with --concept)")
         if answer.other_concepts
         else ()
     )

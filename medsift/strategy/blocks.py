@@ -10,18 +10,17 @@ from indexer.query.messages import excerpt
 from indexer.query.printer import as_operand
 from indexer.query.tree import walk
 from indexer.search import hits
-from medsift.examples import Examples
+from medsift.strategy.requests import AskedConcept, QuestionOption
 from ranker.strategy.blocks import Block
 from ranker.strategy.corpus import Corpus
-from ranker.strategy.drafting import drafter_for
+from ranker.strategy.drafting import Drafter
 from ranker.strategy.editing import text_replacing, text_with_block, text_without, tree_without
 from ranker.strategy.lines import NumberedLines
-from ranker.strategy.reshaping import anywhere, broader, concept_of, narrower
-from ranker.strategy.structure import members, required, swapped
+from ranker.strategy.question import Concept, Role
+from ranker.strategy.reshaping import broader, concept_of, joins_searches, narrower
+from ranker.strategy.structure import anywhere, members, required, swapped
 
 MOST_BLOCKS = 12
-_MOST_OFFERED = 8
-_LEAST_OFFERED = 0.3  # of the examples have a concept that is offered
 _NAME_LENGTH = 40
 
 
@@ -56,6 +55,12 @@ class CheckedBlock(StrategyBlock):
     changes: list[BlockChange]
 
 
+def drafter_for(corpus: Corpus, request: QuestionOption, examples: Pmids, irrelevant: Pmids) -> Drafter:
+    asked = (each for each in request.concepts if isinstance(each, AskedConcept) and each.text.strip())
+    given = [Concept(" ".join(each.text.split()), Role(each.role), each.use) for each in asked]
+    return Drafter(corpus, examples, irrelevant, request.question.strip(), given)
+
+
 def described(
     corpus: Corpus,
     clause: Node,
@@ -63,10 +68,10 @@ def described(
     examples: Pmids,
     spelt: Callable[[Node], str] = as_operand,
 ) -> StrategyBlock:
-    reasons = {choice.term: choice.reason for choice in concept.concept.options[::-1]} if concept else {}
+    reasons = {choice.term: choice.reason for choice in concept.options[::-1]} if concept else {}
     parts = [part for _, part in members(clause)]
     return StrategyBlock(
-        name=concept.concept.name if concept else excerpt(spelt(parts[0]), _NAME_LENGTH),
+        name=concept.name if concept else excerpt(spelt(parts[0]), _NAME_LENGTH),
         query=to_text(clause),
         count=corpus.count(clause),
         examples_found=len(found_by(corpus, clause, examples)),
@@ -81,20 +86,16 @@ def found_by(corpus: Corpus, clause: Node, examples: Pmids) -> Pmids:
 class BlockEditor:
     """A strategy with more than a dozen blocks is no list of concepts, and is treated as having none."""
 
-    def __init__(self, corpus: Corpus, lines: NumberedLines, examples: Examples, question: str) -> None:
-        self._corpus, self._lines, self._parsed, self._examples = (
-            corpus,
-            lines,
-            lines.parsed,
-            examples.relevant,
-        )
-        has_examples = len(examples.relevant) > 0
-        self._drafter = (
-            drafter_for(corpus, examples.relevant, examples.irrelevant, question) if has_examples else None
-        )
+    def __init__(
+        self, corpus: Corpus, lines: NumberedLines, examples: Pmids, drafter: Drafter | None
+    ) -> None:
+        self._corpus, self._lines, self._parsed = corpus, lines, lines.parsed
+        self._examples, self._drafter = examples, drafter
         clauses = required(lines.parsed.tree)
         self._concepts = {
-            clause: concept_of(self._drafter, clause) if self._drafter else None
+            clause: concept_of(drafter, clause)
+            if drafter and not joins_searches(lines.parsed, clause)
+            else None
             for clause in (clauses if len(clauses) <= MOST_BLOCKS else ())
         }
 
@@ -108,33 +109,33 @@ class BlockEditor:
         return found
 
     def other_concepts(self) -> list[BlockChange]:
-        """Those that were considered, and that could be one more block."""
-        if not (drafter := self._drafter) or not self._concepts:
+        """Those of the question or the examples that no block has."""
+        if not self._drafter or not self._concepts:
             return []
-        others = drafter.others(tuple(filter(None, self._concepts.values())))
-        others = [b for b in others if b in drafter.asked or drafter.candidates.found(b) >= _LEAST_OFFERED]
+        held = {concept.name for concept in self._concepts.values() if concept}
+        others = [each.block for each in self._drafter.placed if each.block and each.block.name not in held]
+        parsed = self._parsed
         return [
-            self._change(
-                "add",
-                block.concept.name,
-                Boolean(Operator.AND, (self._parsed.tree, block.tree)),
-                text_with_block(self._parsed, block.tree),
-            )
-            for block in others[:_MOST_OFFERED]
+            self._change("add", block.name, Boolean(Operator.AND, (parsed.tree, block.tree)), query)
+            for block in others
+            if (query := text_with_block(parsed, block.tree))
         ]
 
     def _changes(self, clause: Node, concept: Block | None, name: str) -> Iterator[BlockChange]:
         parsed = self._parsed
-        for action, reshape in (("broader", broader), ("narrower", narrower)):
-            if new := reshape(self._drafter, concept, clause):
-                tree = swapped(parsed.tree, clause, new.clause)
-                yield self._change(action, new.name, tree, text_replacing(parsed, clause, new.clause))
+        for action, new in (("broader", broader(concept, clause)), ("narrower", narrower(clause))):
+            if (
+                new
+                and not joins_searches(parsed, clause)
+                and (query := text_replacing(parsed, clause, new.clause))
+            ):
+                yield self._change(action, new.name, swapped(parsed.tree, clause, new.clause), query)
         joins = (
             node for node in walk(parsed.tree) if isinstance(node, Boolean) and node.operator is Operator.AND
         )
-        if holder := next((node for node in joins if any(part is clause for part in node.operands)), None):
-            tree = tree_without(parsed.tree, holder, clause)
-            yield self._change("drop", name, tree, text_without(parsed, holder, clause))
+        holder = next((node for node in joins if any(part is clause for part in node.operands)), None)
+        if holder and (query := text_without(parsed, holder, clause)):
+            yield self._change("drop", name, tree_without(parsed.tree, holder, clause), query)
 
     def _change(self, action: str, name: str, tree: Node, query: str) -> BlockChange:
         found = found_by(self._corpus, tree, self._examples)
@@ -147,4 +148,6 @@ def without_term(parsed: ParsedQuery, block: int, term: int) -> str:
     parts = members(clauses[block]) if 0 <= block < len(clauses) else []
     if len(parts) < 2 or not 0 <= term < len(parts):
         raise UserError("That term cannot be struck. To lose a block's only term, drop the block.")
-    return text_without(parsed, *parts[term])
+    if (query := text_without(parsed, *parts[term])) is None:
+        raise UserError("That term cannot be struck without changing other lines. Delete it by hand.")
+    return query

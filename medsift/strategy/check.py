@@ -7,13 +7,15 @@ from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.query import Notice, to_text
 from indexer.query.messages import excerpt
 from indexer.query.translation import to_pubmed
+from indexer.query.tree import terms
 from indexer.search.compile import compile_query
 from indexer.search.index_lookups import index_lookups
 from indexer.snapshot.snapshot import Snapshot
 from medsift.examples import Examples, gather_examples
 from medsift.library import Library
+from medsift.plurals import counted
 from medsift.references.pubmed_links import query_url
-from medsift.strategy.blocks import BlockChange, BlockEditor, CheckedBlock, found_by
+from medsift.strategy.blocks import BlockChange, BlockEditor, CheckedBlock, drafter_for, found_by
 from medsift.strategy.requests import MAX_EXAMPLES, CheckStrategyRequest, SearchRecordRequest
 from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
@@ -21,7 +23,8 @@ from ranker.strategy.checking import Check
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.editing import text_with, text_without
 from ranker.strategy.lines import LABEL_LENGTH, NumberedLines
-from ranker.strategy.structure import Matches
+from ranker.strategy.structure import Matches, required
+from ranker.strategy.subjects import is_limit
 
 MAX_LISTED = 1_000  # missed records that are given with their titles and clauses
 _MOST_NAMED = 100
@@ -112,8 +115,8 @@ class CheckAnswer(Outline):
 def check_strategy(library: Library, request: CheckStrategyRequest) -> CheckAnswer:
     """Count each line and clause, explain what is missed, and suggest edits. Examples are optional."""
     corpus, lines, known = strategy_inputs(library, request)
-    outlined = _outline(corpus, lines, known, request.question)
-    check = Check(corpus, lines.parsed, known.relevant, known.irrelevant)
+    outlined = _outline(corpus, lines, known, request)
+    check = Check(corpus, lines.parsed, known.relevant, known.irrelevant, request.question.strip())
     suggestions = _additions(check, lines)
     listed = MAX_LISTED if request.limit is None else min(request.limit, MAX_LISTED)
     return CheckAnswer(
@@ -128,7 +131,7 @@ def check_strategy(library: Library, request: CheckStrategyRequest) -> CheckAnsw
 
 
 def outline(library: Library, request: CheckStrategyRequest) -> Outline:
-    return _outline(*strategy_inputs(library, request), request.question)
+    return _outline(*strategy_inputs(library, request), request)
 
 
 def strategy_inputs(library: Library, request: SearchRecordRequest) -> tuple[Corpus, NumberedLines, Examples]:
@@ -140,11 +143,13 @@ def strategy_inputs(library: Library, request: SearchRecordRequest) -> tuple[Cor
     )
 
 
-def _outline(corpus: Corpus, lines: NumberedLines, known: Examples, question: str) -> Outline:
+def _outline(corpus: Corpus, lines: NumberedLines, known: Examples, request: CheckStrategyRequest) -> Outline:
     snapshot, parsed, examples = corpus.snapshot, lines.parsed, known.relevant
     corpus.count_lines(parsed)
     query_notices = compile_query(snapshot, parsed, check_hits=True).notices
-    editor, found = BlockEditor(corpus, lines, known, question), found_by(corpus, parsed.tree, examples)
+    has_subject = len(examples) or request.question.strip() or request.concepts
+    drafter = drafter_for(corpus, request, examples, known.irrelevant) if has_subject else None
+    editor, found = BlockEditor(corpus, lines, examples, drafter), found_by(corpus, parsed.tree, examples)
     return Outline(
         query=parsed.text,
         exact_line=to_text(parsed.tree),
@@ -159,9 +164,19 @@ def _outline(corpus: Corpus, lines: NumberedLines, known: Examples, question: st
         other_concepts=editor.other_concepts(),
         missed_examples=missed_records(snapshot, lines, examples[~is_member(examples, found)][:MAX_LISTED]),
         missing=known.missing.tolist(),
-        notices=[*known.notices, *scope_notices(snapshot)],
+        notices=[*known.notices, *_limit_notices(corpus, lines, examples), *scope_notices(snapshot)],
         query_notices=query_notices,
     )
+
+
+def _limit_notices(corpus: Corpus, lines: NumberedLines, examples: Pmids) -> list[str]:
+    limits = filter(is_limit, required(lines.parsed.tree))
+    return [
+        f"The limit {lines.label(limit)} in #{lines.number_of(limit)} loses {counted(lost, 'example')}."
+        + " Records that are not yet indexed have no headings." * any(t.tag == "mh" for t in terms(limit))
+        for limit in limits
+        if (lost := len(examples) - len(found_by(corpus, limit, examples)))
+    ]
 
 
 def scope_notices(snapshot: Snapshot) -> list[str]:
@@ -217,6 +232,9 @@ def _checked_lines(corpus: Corpus, check: Check, lines: NumberedLines) -> list[C
 
 
 def _additions(check: Check, lines: NumberedLines) -> list[Suggestion]:
+    edits = [
+        (a, query) for a in check.additions() if (query := text_with(lines.parsed, a.block, a.choice.term))
+    ]
     return [
         Suggestion(
             number=number,
@@ -228,13 +246,16 @@ def _additions(check: Check, lines: NumberedLines) -> list[Suggestion]:
             examples=addition.examples,
             likely=addition.likely,
             extra_hits=addition.extra_hits,
-            query=text_with(lines.parsed, addition.block, addition.choice.term),
+            query=query,
         )
-        for number, addition in enumerate(check.additions(), 1)
+        for number, (addition, query) in enumerate(edits, 1)
     ]
 
 
 def _removals(check: Check, lines: NumberedLines, first_number: int) -> list[Suggestion]:
+    edits = [
+        (r, query) for r in check.removals() if (query := text_without(lines.parsed, r.holder, r.clause))
+    ]
     return [
         Suggestion(
             number=number,
@@ -246,7 +267,7 @@ def _removals(check: Check, lines: NumberedLines, first_number: int) -> list[Sug
             examples=0,
             likely=0,
             extra_hits=-removal.saved_hits,
-            query=text_without(lines.parsed, removal.holder, removal.clause),
+            query=query,
         )
-        for number, removal in enumerate(check.removals(), first_number)
+        for number, (removal, query) in enumerate(edits, first_number)
     ]

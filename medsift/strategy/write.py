@@ -1,5 +1,6 @@
-"""Write a PubMed strategy from examples."""
+"""Write a PubMed strategy from a question, from examples, or from both."""
 
+import re
 from dataclasses import dataclass
 
 from indexer.errors import UserError
@@ -9,17 +10,20 @@ from indexer.query.tree import terms
 from medsift.examples import gather_examples
 from medsift.library import Library
 from medsift.references.pubmed_links import query_url
-from medsift.strategy.blocks import StrategyBlock, described, found_by
+from medsift.strategy.blocks import StrategyBlock, described, drafter_for, found_by
 from medsift.strategy.requests import MAX_EXAMPLES, WriteStrategyRequest
+from medsift.summaries import RecordSummary, summarise
 from medsift.tasks import task
 from ranker.evaluation.measures import wilson_interval
 from ranker.strategy.corpus import Corpus
-from ranker.strategy.drafting import Draft, Drafter, Width, drafter_for, tree_of
+from ranker.strategy.drafting import Draft, Drafter, Placed, Width, tree_of
+from ranker.strategy.likely import answering_records
 from ranker.strategy.lines import numbered_text
 
 LEAST_FOR_HOLDING_OUT = 30  # examples, of which a third are then set aside
 _FEW_EXAMPLES = 8
 _POOR_RECALL = 0.75
+_LIKELIEST_SHOWN = 20
 
 
 @dataclass(kw_only=True)
@@ -50,46 +54,64 @@ class Version:
 
 
 @dataclass(kw_only=True)
+class ReadConcept:
+    """To change one, give them all back as `concepts`."""
+
+    text: str
+    role: str
+    use: bool | None  # the user's own choice
+    searched: bool  # in the balanced version
+    block: str  # the name under which it is, or would be, searched for
+    reason: str  # why it is left out, or how it was changed
+
+
+@dataclass(kw_only=True)
 class StrategyAnswer:
     query: str  # of the version that was asked for
     width: str
     count: int
     examples: int
     versions: list[Version]  # narrow, balanced, broad; each finds all that the one before finds
+    concepts: list[ReadConcept]
+    likeliest: list[RecordSummary]  # for a question with few examples: the records to choose more from
     missing: list[int]
     notices: list[str]
 
 
 @task(WriteStrategyRequest)
 def write_strategy(library: Library, request: WriteStrategyRequest) -> StrategyAnswer:
-    """Write a narrow, a balanced and a broad strategy from examples and, if there is one, a question."""
+    """Write a narrow, a balanced and a broad strategy from a question, from examples, or from both."""
     corpus = Corpus(library.require_records())
-    known = gather_examples(library, request, most=MAX_EXAMPLES)
+    is_asked = bool(request.question.strip() or request.concepts)
+    if not (is_asked or request.has_examples):
+        raise UserError("Give the review's question, or at least one relevant example.")
+    known = gather_examples(library, request, fewest=int(not is_asked), most=MAX_EXAMPLES)
     examples = known.relevant
     held_out = (
         lowest_hashes(examples, len(examples) // 3, 1)
         if len(examples) >= LEAST_FOR_HOLDING_OUT
         else examples[:0]
     )
-    drafter = drafter_for(
-        corpus, examples[~is_member(examples, held_out)], known.irrelevant, request.question
-    )
+    drafter = drafter_for(corpus, request, examples[~is_member(examples, held_out)], known.irrelevant)
     if not (drafts := drafter.drafts()):
-        raise UserError("The examples' titles name no subject in common. Give more examples, on one topic.")
+        raise UserError(_why_nothing(drafter))
     corpus.counts(
         [tree_of(part) for draft in drafts.values() for part in (draft, *zip(draft))]
     )  # side by side
     versions = {width: _version(corpus, drafts, width, examples, held_out) for width in Width}
     balanced, wanted = versions[Width.BALANCED], versions[Width(request.width)]
-    asked = _question_caveats(drafter, balanced) if request.question.strip() else []
+    is_shown = is_asked and (len(examples) <= _LIKELIEST_SHOWN or not drafter.examples_fit)
+    likeliest = answering_records(corpus.snapshot, drafter.subject)[: _LIKELIEST_SHOWN * is_shown]
     return StrategyAnswer(
         query=wanted.query,
         width=wanted.width,
         count=wanted.count,
         examples=len(examples),
         versions=list(versions.values()),
+        concepts=list(map(_read_concept, drafter.placed)),
+        likeliest=list(map(summarise, corpus.snapshot.records(likeliest))),
         missing=known.missing.tolist(),
-        notices=[*known.notices, *asked, *_caveats(corpus, balanced, examples)],
+        notices=[*known.notices, *_caveats(drafter, balanced, examples), *_mesh_caveats(corpus, balanced)],
     )
 
 
@@ -120,26 +142,28 @@ def _held_out(found: int, examples: int) -> HeldOutRecall:
     return HeldOutRecall(found=found, examples=examples, recall=found / examples, low=low, high=high)
 
 
-def _question_caveats(drafter: Drafter, balanced: Version) -> list[str]:
-    if not drafter.follows_question:
-        return ["The question names nothing that the examples are about, so they chose the blocks."]
-    used = {block.name for block in balanced.blocks}
-    left_out = [block.concept.name for block in drafter.asked if block.concept.name not in used]
-    left_out += [f"“{words}”" for words in drafter.unknown]
-    reason = "they would lose examples or add nothing"
-    return (
-        [f"These parts of the question have no block, as {reason}: {'; '.join(left_out)}."]
-        if left_out
-        else []
-    )
+def _read_concept(placed: Placed) -> ReadConcept:
+    concept, name = placed.concept, placed.block.name if placed.block else ""
+    said = {"text": concept.text, "role": concept.role.value, "block": name, "reason": placed.reason}
+    return ReadConcept(**said, use=concept.use, searched=placed.is_searched)
 
 
-def _caveats(corpus: Corpus, balanced: Version, examples: Pmids) -> list[str]:
+def _why_nothing(drafter: Drafter) -> str:
+    if drafter.is_proposed:
+        return "The examples' titles name no subject in common. Give the question, or more examples."
+    if any(each.concept.use is False for each in drafter.placed):
+        return "There is nothing to search for. Switch at least one concept on."
+    return "The question names nothing to search for. Name a condition or an intervention, in English."
+
+
+def _caveats(drafter: Drafter, balanced: Version, examples: Pmids) -> list[str]:
     notices = []
-    if len(examples) < _FEW_EXAMPLES:
+    if drafter.is_proposed and len(examples) < _FEW_EXAMPLES:
         notices.append(
             "With so few examples, a shared concept may be chance. Ten or more give a sounder strategy."
         )
+    elif not drafter.examples_fit:
+        notices.append("The examples seem to be on another subject than the question, so they had no say.")
     elif balanced.examples_found < _POOR_RECALL * len(examples):
         notices.append(
             "The balanced version misses many of the examples: it finds "
@@ -149,13 +173,18 @@ def _caveats(corpus: Corpus, balanced: Version, examples: Pmids) -> list[str]:
     if len(balanced.blocks) == 1:
         notices.append(
             "The balanced version has one concept, so it may have very many hits in PubMed. "
-            "Name a second in the question."
+            "Name a second, or switch one on."
         )
+    return notices
+
+
+def _mesh_caveats(corpus: Corpus, balanced: Version) -> list[str]:
+    notices = []
     if not corpus.mesh:
         notices.append(
             "MeSH is not loaded, so entry terms and narrower headings are missing, and the only headings are "
             "those on the records. Press Get MeSH on the Data page, or run `medsift mesh --download`."
         )
-    elif bare := [block.name for block in balanced.blocks if "[mh]" not in block.query]:
+    elif bare := [block.name for block in balanced.blocks if not re.search(r"\[(mh|nm)", block.query)]:
         notices.append(f"No MeSH heading was found for: {'; '.join(bare)}. Look for one before you publish.")
     return notices

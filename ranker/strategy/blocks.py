@@ -1,121 +1,163 @@
-"""From a concept to a block: the few terms that find it."""
+"""From a concept as the user typed it to its block, at each reach."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
-import numpy as np
-from numpy.typing import NDArray
-
-from indexer.query import Node, Operator
+from indexer.pmids import Pmids
+from indexer.query import Boolean, Node, Operator
+from indexer.query.edit import literal
 from indexer.query.tree import joined
-from ranker.strategy.evidence import Evidence, Mask
-from ranker.strategy.lexicon import Phrase, Senses, senses
-from ranker.strategy.terms import Choice, Tie, union, without_redundant
+from ranker.strategy.corpus import Corpus
+from ranker.strategy.drug_stems import DRUG_CLASSES
+from ranker.strategy.lexicon import Phrase, is_subject_word, natural_order, senses, written
+from ranker.strategy.names import MOSTLY, RARE, Name, Names, Sort
+from ranker.strategy.question import DESIGNS, alternatives, design_of, subjects_in
+from ranker.strategy.structure import members
+from ranker.strategy.terms import Choice, Reach, Terms, any_of, text_choice, without_redundant
+from ranker.strategy.usage import Usage
 
-_MOST_NAMES = 8
-
-
-@dataclass(eq=False)
-class SearchConcept:
-    name: str
-    phrase: Phrase
-    heading: str | None = None
-    options: list[Choice] = field(default_factory=list)
-    kinds: set[str] = field(default_factory=set)  # the headings below it
-    is_design: bool = False  # says how a study was done, so it can only narrow a subject
-
-    def is_kind_of(self, other: "SearchConcept") -> bool:
-        """By MeSH's tree, or by name: lung cancer is a kind of cancer."""
-        by_name = senses(other.phrase) < senses(self.phrase) and senses(self.phrase[-1:]) <= senses(
-            other.phrase
-        )
-        return not other.is_design and (by_name or self.heading in other.kinds)
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    concept: SearchConcept
-    choices: tuple[Choice, ...]
-
-    @property
-    def tree(self) -> Node:
-        return joined(Operator.OR, [choice.term for choice in self.choices])
-
-    @cached_property
-    def mask(self) -> Mask:
-        return union(choice.mask for choice in self.choices)
-
-    @cached_property
-    def titles(self) -> Mask:
-        return union(choice.titles for choice in self.choices)
-
-    @cached_property
-    def names(self) -> set[Senses]:
-        return {senses(choice.phrase) for choice in self.choices if choice.phrase}
-
-    def with_choices(self, more: tuple[Choice, ...]) -> "Block":
-        return Block(self.concept, without_redundant([*self.choices, *more]))
-
-    def either(self, other: "Block") -> "Block":
-        one, two = self.concept, other.concept
-        name = " or ".join(dict.fromkeys(f"{one.name} or {two.name}".split(" or ")))
-        both = SearchConcept(name, one.phrase, one.heading, one.options + two.options, one.kinds | two.kinds)
-        return Block(both, self.choices).with_choices(other.choices)
+_SPECIFIC = (Sort.CONDITION, Sort.TEST, Sort.INTERVENTION)
+_MOST_MISSED = 10
+_LEAST_USES = 10
 
 
 @dataclass(frozen=True)
-class Generosity:
-    """The gains are shares of the evidence."""
+class Block:
+    name: str
+    names: tuple[Name, ...]
+    options: tuple[Choice, ...]  # of every reach
+    reach: Reach = Reach.NAMES
 
-    most_terms: int
-    least_gain: dict[Tie, float]
-    least_in_titles: float  # for a kind to be listed although other terms find its records
+    @property
+    def choices(self) -> list[Choice]:
+        """Headings first, and no words apart of which one is a term anyway."""
+        kept = without_redundant(choice for choice in self.options if choice.reach <= self.reach)
+        terms = {choice.term for choice in kept}
 
+        def is_covered(term: Node) -> bool:
+            parts = term.operands if isinstance(term, Boolean) else ()
+            return any(all(each in terms for _, each in members(part)) for part in parts)
 
-USUAL = Generosity(19, {Tie.NAME: 0, Tie.KIND: 0, Tie.LOOSE: 0.025}, 0.001)
-GENEROUS = Generosity(30, {Tie.NAME: 0, Tie.KIND: 0, Tie.LOOSE: 0.005}, 0)
+        kept = [choice for choice in kept if not is_covered(choice.term)]
+        return sorted(kept, key=lambda choice: (isinstance(choice.term, Boolean), bool(choice.phrase)))
 
+    @property
+    def tree(self) -> Node:
+        return any_of(self.choices)
 
-def block_of(
-    concept: SearchConcept, evidence: Evidence, generosity: Generosity = USUAL, among: Mask | None = None
-) -> Block | None:
-    """Its heading and names, then whatever finds most of the rest. None if the records never name it.
+    @property
+    def is_vague(self) -> bool:
+        return not any(name.is_subject for name in self.names)
 
-    Only the records `among` count for a term: those that the strategy's other blocks let through.
-    """
-    weights = evidence.weights if among is None else evidence.weights * among
-    options = sorted(concept.options, key=lambda choice: (choice.tie, -(weights @ choice.mask)))
-    options = list(dict.fromkeys(options))
-    texts = [choice for choice in options if not choice.is_heading]
-    if not any(choice.mask.any() for choice in texts):
-        return None
-    if concept.is_design:
-        return Block(concept, without_redundant(concept.options))
-    headings = [choice for choice in options if choice.is_heading]
-    chosen = without_redundant(choice for choice in texts if choice.tie is Tie.NAME)[:_MOST_NAMES]
-    # Text words must do without the headings, since new records have none.
-    for offered in ([c for c in texts if c.tie < Tie.LOOSE], texts):
-        chosen = _with_best(chosen, offered, weights, generosity)
-    chosen = _with_best((*(c for c in headings if c.tie is Tie.NAME), *chosen), headings, weights, generosity)
-    for choice in texts:
-        if choice.tie is Tie.KIND and weights @ choice.titles > generosity.least_in_titles:
-            longer = without_redundant([*chosen, choice])
-            chosen = longer if len(longer) <= generosity.most_terms else chosen
-    block = Block(concept, without_redundant(chosen))
-    return block if any(not choice.is_heading for choice in chosen) else None
+    @property
+    def sort(self) -> Sort:
+        return next((name.sort for name in self.names if name.sort in _SPECIFIC), Sort.OTHER)
+
+    def with_choices(self, more: Sequence[Choice]) -> "Block":
+        return replace(self, options=(*self.options, *more))
+
+    def at(self, reach: Reach) -> "Block":
+        return replace(self, reach=reach)
 
 
-def _with_best(
-    chosen: tuple[Choice, ...], offered: list[Choice], weights: NDArray[np.float64], generosity: Generosity
-) -> tuple[Choice, ...]:
-    """Add whichever term finds most of what is still missed, while that is worth a term."""
-    masks = np.array([choice.mask for choice in offered])
-    least = np.array([generosity.least_gain[choice.tie] for choice in offered])
-    while offered and len(chosen) < generosity.most_terms:
-        found = union([np.zeros(len(weights), bool), *(choice.mask for choice in chosen)])
-        gains = (masks & ~found) @ weights - least
-        if gains[best := int(np.argmax(gains))] <= 0:
-            break
-        chosen = without_redundant([*chosen, offered[best]])
-        masks[best] = False
-    return chosen
+class Blocks:
+    def __init__(self, corpus: Corpus, usage: Usage) -> None:
+        self.corpus, self.usage, self.names = corpus, usage, Names(corpus, usage)
+        self.terms = Terms(corpus, usage, self.names)
+        self.of, self.of_name = cache(self._of), cache(self._of_name)
+
+    def _of(self, text: str) -> Block | None:
+        """None if it has no word to search for."""
+        if design := design_of(text):
+            heading, patterns = DESIGNS[design]
+            options = [
+                text_choice(tuple(each.split()), "usual word for this design") for each in patterns.split(",")
+            ]
+            options += [Choice(literal(heading, "mh"), "heading")] if self.names.called(heading) else []
+            return Block(design.capitalize(), (), tuple(options))
+        found = [block for phrase in alternatives(self.names, text) if (block := self._of_phrase(phrase))]
+        capitals = {word.lower(): word for word in re.findall(r"\w+", text) if word.isupper()}
+        name = " or ".join(dict.fromkeys(block.name for block in found))
+        name = re.sub(
+            r"\w+", lambda word: max(word[0], capitals.get(word[0].lower(), ""), key=_capitals), name
+        )
+        names, options = [n for b in found for n in b.names], [c for b in found for c in b.options]
+        return Block(name, tuple(names), tuple(options)) if found else None
+
+    def stand_ins(self, block: Block, missed: Pmids) -> list[Choice]:
+        """Names in the titles of examples that a block misses, whose records are mostly in the block."""
+        titles = (record.title for record in self.corpus.snapshot.records(missed[:_MOST_MISSED]))
+        named = (part for title in titles for run in subjects_in(self.names, title) for part in run)
+        # What most examples have is another concept of theirs, and no stand-in.
+        few = [
+            n for n in dict.fromkeys(named) if self.usage.weight(n.words)[0] <= len(self.usage.examples) / 2
+        ]
+        resolved = (name for each in few if each.is_subject for name in self.names.resolved(each.words))
+        alike = [name for name in resolved if name.sort is block.sort or not name.heading]
+        reason = "in the title of an example, and mostly used with this concept"
+        forms = [self.terms.forms(name.words, reason, typed=True) for name in alike]
+        used = [each for each in forms if self.corpus.count(any_of(each)) >= _LEAST_USES]
+        return [
+            choice
+            for each in used
+            if self.corpus.overlap(any_of(each), block.tree) >= MOSTLY
+            for choice in each
+        ]
+
+    def _of_name(self, name: Name) -> Block:
+        terms = self.terms
+        options = [*terms.of(name), *terms.apart(name), *terms.core(name), *self._above(name)]
+        return Block(_title(name), (name,), tuple(options))
+
+    def _of_phrase(self, phrase: Phrase) -> Block | None:
+        """A name of several parts needs its two rarest, and at a further reach only the one that matters."""
+        every = self.names.resolved(phrase)
+        parts = [part for part in every if part.is_subject]
+        if not parts:
+            return self.of_name(every[0] if len(every) == 1 else Name(phrase)) if every else None
+        if len(parts) == 1 and parts[0].sort in (Sort.BODY, Sort.OTHER) and not self.is_rare(parts[0]):
+            parts += [part for part in every[-1:] if part not in parts]  # kidney injury is more than kidney
+        if len(parts) == 1:
+            return self.of_name(parts[0])
+        noun = parts[-1]
+        if is_vague := noun.sort is Sort.BODY and parts[0].sort is Sort.BODY:
+            parts[-1] = noun = Name(noun.words)  # in tendon tears, it is not the fluid
+        has_site = any(part.sort is Sort.BODY for part in parts)
+        cores = [p for p in parts if self.is_rare(p) and (p.heading or (p is noun and not is_vague))]
+        cores += [part for part in parts if part.sort is Sort.CONDITION and not has_site]
+        parts.sort(key=lambda p: (p not in cores, p.sort not in _SPECIFIC, self.names.share(p.words)))
+        core, other = self.of_name(parts[0]), any_of(self.terms.own(parts[1]))
+        reach = Reach.CORE if cores else Reach.ABOVE
+        options = [
+            *self.terms.forms(phrase, "name of the concept", typed=True),
+            Choice(joined(Operator.AND, [core.tree, other]), f"the parts of {written(phrase)}, apart"),
+            *(replace(choice, reach=max(reach, choice.reach)) for choice in core.options),
+        ]
+        return Block(_title(Name(phrase)), (Name(phrase), *parts), tuple(options))
+
+    def is_rare(self, name: Name) -> bool:
+        return self.names.share(name.words) < RARE or (len(name.words) > 1 and name.sort in _SPECIFIC)
+
+    def _above(self, name: Name) -> Iterator[Choice]:
+        """The broader headings that keep a word of the name: Leishmaniasis for visceral leishmaniasis."""
+        if not name.heading or name.has_label or name.sort not in _SPECIFIC:
+            return
+        own = senses(tuple(filter(is_subject_word, (*name.words, *natural_order(name.heading.name)))))
+        level = self.names.parents(name.heading)
+        near = [*level, *(each for parent in level for each in self.names.parents(parent))]
+        kept = [each for each in near if own & senses(natural_order(each.name))]
+        if broader := min(kept, key=lambda each: len(self.names.kinds(each)), default=None):
+            for choice in self.terms.of(Name(natural_order(broader.name), broader)):
+                yield replace(choice, reach=Reach.ABOVE, reason=f"of the broader heading {broader.name}")
+
+
+def _capitals(word: str) -> int:
+    return sum(map(str.isupper, word))
+
+
+def _title(name: Name) -> str:
+    if drugs := name.heading and DRUG_CLASSES.get(name.heading.name):
+        return drugs.title
+    return name.heading.name if name.heading and name.is_own_name else written(name.words).capitalize()

@@ -12,18 +12,16 @@ from indexer.query.tree import joined
 from indexer.search import hits
 from indexer.threads import map_in_threads
 from ranker.strategy.corpus import Corpus
+from ranker.strategy.drafting import blocks_for
 from ranker.strategy.editing import tree_with, tree_without
 from ranker.strategy.likely import Likely, likely_records
-from ranker.strategy.structure import Matches, blocks, unions
-from ranker.strategy.suggestions import Suggester
+from ranker.strategy.structure import Matches, unions
+from ranker.strategy.suggestions import Offer, Suggester
 from ranker.strategy.terms import Choice
 
 MOST_SUGGESTIONS = 8
 MOST_NOISY = 8
-_MOST_BLOCKS_MENDED = 4
-_TERMS_FOR_BLOCK = 5
 _LEAST_WEIGHT = 0.2  # for a record to be called likely to the user
-_READ_OF_EACH_KIND = 250  # of the likely records that are found, and of those that are missed
 _HITS_SAMPLED = 2_000
 _MANY_HITS = 10
 _MANY_HITS_SHARE = 0.02
@@ -49,8 +47,11 @@ class Removal:
 class Check:
     """With no examples, there are only the counts."""
 
-    def __init__(self, corpus: Corpus, parsed: ParsedQuery, examples: Pmids, irrelevant: Pmids) -> None:
+    def __init__(
+        self, corpus: Corpus, parsed: ParsedQuery, examples: Pmids, irrelevant: Pmids, question: str
+    ) -> None:
         self._corpus, self._tree, self.examples, self._irrelevant = corpus, parsed.tree, examples, irrelevant
+        self._parsed, self._question = parsed, question
         self.hits = hits.matching_pmids(corpus.snapshot, parsed)
         self.likely = self._likely()
         # A sample of the hits shows which terms bring many, so that only those few cost a whole search.
@@ -113,23 +114,23 @@ class Check:
         many = max(_MANY_HITS, _MANY_HITS_SHARE * len(self.hits))
         return sorted((r for r in removals if r.saved_hits >= many), key=lambda removal: -removal.saved_hits)
 
-    def _extra_hits(self, offers: list[tuple[Node, Choice]]) -> list[int]:
-        """One whole search for each block. A term then accounts for the changed records that it matches."""
-        snapshot, mended = self._corpus.snapshot, list(dict.fromkeys(block for block, _ in offers))
+    def _extra_hits(self, offers: list[Offer]) -> list[int]:
+        """One whole search for each place. A term then accounts for the changed records that it matches."""
+        snapshot, mended = self._corpus.snapshot, {id(place): place for place, _ in offers}
 
         def changed(block: Node) -> tuple[Pmids, Pmids]:
             terms = joined(Operator.OR, [choice.term for other, choice in offers if other is block])
             found = hits.matching_pmids(snapshot, tree_with(self._tree, block, terms))
             return found[~is_member(found, self.hits)], self.hits[~is_member(self.hits, found)]
 
-        def extra(offer: tuple[Node, Choice]) -> int:
+        def extra(offer: Offer) -> int:
             gained, lost = (
-                len(hits.matching_pmids(snapshot, offer[1].term, among)) if len(among) else 0
-                for among in changes[offer[0]]
+                len(hits.matching_pmids(snapshot, offer.choice.term, among)) if len(among) else 0
+                for among in changes[id(offer.place)]
             )
             return gained - lost
 
-        changes = dict(zip(mended, map_in_threads(changed, mended), strict=True))
+        changes = dict(zip(mended, map_in_threads(changed, list(mended.values())), strict=True))
         return map_in_threads(extra, offers)
 
     def _likely(self) -> Likely:
@@ -139,19 +140,8 @@ class Check:
         likely = likely_records(snapshot, examples, irrelevant, shown=True)
         return likely.only(likely.weights >= _LEAST_WEIGHT)
 
-    def _offers(self) -> list[tuple[Node, Choice]]:
-        is_found = is_member(self.likely.pmids, self.hits)
-        parts = [self.likely.only(kept).thinned(_READ_OF_EACH_KIND) for kept in (~is_found, is_found)]
-        read = Likely(np.concatenate([p.pmids for p in parts]), np.concatenate([p.weights for p in parts]))
-        evidence = self._corpus.evidence(self.examples, read, first=self.missed_examples)
-        rows = np.searchsorted(self._matches.pmids, [text.pmid for text in evidence.texts])
-        every = blocks(self._tree)
-        wanted = {block: (self._matches.waiving(self._tree, block) & ~self._found)[rows] for block in every}
-        worst = sorted(every, key=lambda block: -evidence.weight(wanted[block]))[:_MOST_BLOCKS_MENDED]
-        suggester, offers = Suggester(self._corpus, evidence), []
-        for block in (block for block in worst if wanted[block].any()):
-            others = [other for other in every if other is not block][:_MOST_BLOCKS_MENDED]
-            passed = self._matches.of(block)[rows]
-            choices = suggester.terms_for(block, passed, wanted[block], others, _TERMS_FOR_BLOCK)
-            offers += [(block, choice) for choice in choices]
-        return offers
+    def _offers(self) -> list[Offer]:
+        """An example is worth more than all the likely records together."""
+        worth = self._is_example + self._is_likely / (self._is_likely.sum() + 1)
+        blocks = blocks_for(self._corpus, self.examples, self._irrelevant, self._question)
+        return Suggester(blocks, self._parsed, self._matches, self._is_example).offers(worth)

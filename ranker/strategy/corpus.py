@@ -1,48 +1,32 @@
-"""What one piece of work asks of the snapshot and of MeSH. Each question is asked once."""
+"""What one piece of work asks of the snapshot. Each question is asked once."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
 from indexer.features import FeatureType, feature_key
-from indexer.mesh import Concept as Descriptor
-from indexer.mesh import MeshTable, vocabulary
-from indexer.pmids import Pmids, is_member, lowest_hashes
-from indexer.query import Node, ParsedQuery, Term, english
+from indexer.mesh import vocabulary
+from indexer.pmids import is_member
+from indexer.query import Boolean, Node, Operator, ParsedQuery, Term
+from indexer.query.tree import joined
 from indexer.search import hits
 from indexer.search.compile import count_lines
 from indexer.search.words import word_count, words_starting
 from indexer.snapshot.snapshot import Snapshot
-from indexer.text import words
 from indexer.threads import map_in_threads
-from ranker.strategy.evidence import Evidence, Text
-from ranker.strategy.lexicon import (
-    Phrase,
-    Senses,
-    natural_order,
-    numbers,
-    sense,
-    senses,
-    shared_start,
-    spellings,
-    stem,
-)
-from ranker.strategy.likely import Likely
+from ranker.strategy.lexicon import numbers, shared_start, spellings, stem
 
 PUBMED_SIZE = 40_000_000
-MOST_EXAMPLES_READ = 200
-MOST_LIKELY_READ = 500
 _MOST_COUNTS_KEPT = 10_000
 _SHORTEST_TRUNCATION = 5
 _RARE_FORM = 0.02  # of the uses of all its forms
 _PURITY = 0.85
-_LONGEST_NAME = 5  # words; longer entry terms are chemical formulae or headings that nobody writes out
+_FEW_HITS = 5
+_TOGETHER = 0.1  # of the records with a derived word have the word too
 _LEAST_SAMPLE = 10_000
 _FEW_ADDED = 0.01  # of the records; so few cannot make a rare word look common
-_START = 4  # letters that the forms of a word have in common
 
 
 class Corpus:
@@ -56,11 +40,6 @@ class Corpus:
         self.share = cache(self._share)
         self._starting = cache(lambda start: words_starting(snapshot, start))
         self.word_forms = cache(self._word_forms)
-        self.descriptor = cache(self._descriptor)
-        self.narrower = cache(self._narrower)
-        self.parents = cache(self._parents)
-        self.headings_with = cache(self._headings_with)
-        self.names = cache(self._names)
 
     def count(self, query: Node) -> int:
         return self.counts([query])[0]
@@ -81,23 +60,15 @@ class Corpus:
             trees = [line.tree for line in parsed.lines]
             self._counts.update(zip(trees, count_lines(self.snapshot, parsed), strict=True))
 
+    def overlap(self, query: Node, other: Node) -> float:
+        """The share of the first one's hits that the other has too. NLM's own files tell, if they can."""
+        both = Boolean(Operator.AND, (query, other))
+        if self.share(query) * self._sampled >= _FEW_HITS:
+            return self.share(both) / self.share(query)
+        return self.count(both) / max(self.count(query), 1)
+
     def _search(self, query: Node) -> int:
         return hits.count(self.snapshot, query)
-
-    def evidence(self, examples: Pmids, likely: Likely, first: Pmids | None = None) -> Evidence:
-        """Long lists are thinned evenly, so that the work is the same for any number of records.
-
-        If the examples are too many to read, those in `first` are sampled on their own as well.
-        """
-        likely = likely.thinned(MOST_LIKELY_READ)
-        chosen = lowest_hashes(examples, MOST_EXAMPLES_READ, 0)
-        if first is not None:
-            chosen = np.union1d(chosen, lowest_hashes(first, MOST_EXAMPLES_READ, 0))
-        read = self.texts(chosen)
-        return Evidence(read, self.texts(likely.pmids), likely.weights)
-
-    def texts(self, pmids: Pmids) -> list[Text]:
-        return [Text(record) for record in self.snapshot.records(pmids)]
 
     # Shares of PubMed. NLM's files are a fair sample of it, but records that were added by hand are not.
 
@@ -150,8 +121,9 @@ class Corpus:
     def _word_forms(self, word: str, alone: bool) -> list[str]:
         """The fewest patterns for the forms of a word that the corpus uses, in each spelling.
 
-        A word brings those derived from it. If it stands `alone`, it is truncated only if nearly all that
-        its stem finds is of that family. At the end of a phrase, the other words keep a stem in bounds.
+        A word brings those derived from it. If it stands `alone`, they must occur with it, and it is cut
+        short only if nearly all that its stem finds is of that family. At the end of a phrase, the other
+        words keep a stem in bounds.
         """
         patterns: list[str] = []
         for spelling in self.spellings(word):
@@ -160,6 +132,9 @@ class Corpus:
                 family += [other for other in self._starting(stem(spelling)) if stem(other) == stem(spelling)]
             counts = {form: self.frequency(form) for form in family}
             usual = [form for form, count in counts.items() if count > _RARE_FORM * sum(counts.values())]
+            if alone:
+                usual = [form for form in usual if self._goes_with(form, numbers(spelling))]
+                counts = {form: counts[form] for form in counts if form in usual or counts[form] < _FEW_HITS}
             start = shared_start(usual)
             if len(usual) > 1 and len(start) >= _SHORTEST_TRUNCATION - (not alone):
                 found = self._starting(start)
@@ -169,61 +144,9 @@ class Corpus:
             patterns += usual
         return list(dict.fromkeys(patterns))
 
-    # MeSH. With no vocabulary loaded, nothing is found.
-
-    def _descriptor(self, phrase: Phrase) -> Descriptor | None:
-        """The heading with this name or entry term, in either number."""
-        if not self.mesh or not phrase:
-            return None
-        names = (" ".join([*phrase[:-1], form]) for form in english.forms(phrase[-1]))
-        return next((found for name in names for found in self.mesh.find(name)), None)
-
-    def heading(self, name: str) -> Descriptor | None:
-        return self.descriptor(tuple(words(name)))
-
-    def kinds(self, heading: str) -> list[str]:
-        descriptor = self.heading(heading)
-        return [kind.name for kind in self.narrower(descriptor)] if descriptor else []
-
-    def _narrower(self, descriptor: Descriptor) -> list[Descriptor]:
-        return self.mesh.narrower(descriptor) if self.mesh else []
-
-    def _parents(self, descriptor: Descriptor) -> list[Descriptor]:
-        return self.mesh.parents(descriptor) if self.mesh else []
-
-    def _names(self, descriptor: Descriptor) -> list[Phrase]:
-        """Its name and entry terms as authors would write them."""
-        entries = self.mesh.entry_terms(descriptor.ui) if self.mesh else []
-        return _written([descriptor.name, *(entry for entry in entries if "," not in entry)])
-
-    def acting_as(self, action: Descriptor) -> list[Descriptor]:
-        return self.mesh.acting_as(action) if self.mesh else []
-
-    def _headings_with(self, word: str) -> dict[str, Senses]:
-        """Those whose names have the word in some form."""
-        names = _names_by_start(self.mesh).get(word[:_START], ()) if self.mesh else ()
-        found = {name: senses(natural_order(name)) for name in names}
-        return {name: own for name, own in found.items() if sense(word) in own}
-
-    def means(self, phrase: Phrase, heading: str) -> bool:
-        """False for a lone entry term that other headings use too: `surgery` is seldom General Surgery."""
-        if len(phrase) > 1 or senses(phrase) == senses(natural_order(heading)):
+    def _goes_with(self, derived: str, own: list[str]) -> bool:
+        """`Vaccination` goes with vaccine, but `lactation` does not go with lactate."""
+        if derived in own or min(self.frequency(derived), sum(map(self.frequency, own))) < _FEW_HITS:
             return True
-        return len(phrase[0]) > _START and self.headings_with(phrase[0]).keys() <= {
-            heading,
-            *self.kinds(heading),
-        }
-
-
-@lru_cache(maxsize=1)
-def _names_by_start(table: MeshTable) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for name in table.names():
-        for word in words(name):
-            found[word[:_START]].append(name)
-    return found
-
-
-def _written(names: Iterable[str]) -> list[Phrase]:
-    phrases = dict.fromkeys(natural_order(name) for name in names if "(" not in name)
-    return [phrase for phrase in phrases if 0 < len(phrase) <= _LONGEST_NAME]
+        one, other = Term(derived, "tiab"), joined(Operator.OR, [Term(form, "tiab") for form in own])
+        return max(self.overlap(one, other), self.overlap(other, one)) >= _TOGETHER

@@ -11,7 +11,7 @@ from functools import lru_cache
 from indexer.text import words
 from ranker.strategy.lexicon import Phrase
 
-# The MeSH heading | what authors call the class | its stems, with a hyphen for the rest of a drug's name
+# The MeSH heading | what authors call the class | any stems, with a hyphen for the rest of a drug's name
 _TABLE = """
 Adrenal Cortex Hormones | corticosteroids, glucocorticoids | -methasone -nisolone -nisone -cortisone -sonide
     -metasone -ticasone
@@ -54,6 +54,8 @@ Histamine H2 Antagonists | H2 receptor antagonists, H2 blockers | -metidine -nit
 Hydroxymethylglutaryl-CoA Reductase Inhibitors | statins, HMG-CoA reductase inhibitors | -vastatin
 Hypoglycemic Agents | hypoglycemic agents, antidiabetic | -formin -glitazone -glinide -gliptin -gliflozin
     -glutide glib-ide glic-ide glim-ide glip-ide glyb-ide
+Immune Checkpoint Inhibitors | immune checkpoint inhibitors, checkpoint inhibitors, PD-1 inhibitors,
+    PD-L1 inhibitors, anti-PD-1, anti-PD-L1 |
 Immunosuppressive Agents | immunosuppressants | -olimus -closporin -closporine
 Leukotriene Antagonists | leukotriene receptor antagonists | -lukast
 Muscarinic Antagonists | antimuscarinics, anticholinergics | -tropium -fenacin -terodine -clidinium
@@ -81,7 +83,7 @@ class DrugClass:
 
 
 def _read(row: str) -> DrugClass:
-    heading, names, stems = row.split(" | ")
+    heading, names, stems = (part.strip() for part in row.split("|"))
     title = names[0].upper() + names.split(", ")[0][1:]
     drug = re.compile("|".join(stem.replace("-", "[a-z]*") for stem in stems.split()))
     return DrugClass(heading, title, tuple(tuple(words(name)) for name in names.split(", ")), drug)

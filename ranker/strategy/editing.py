@@ -1,18 +1,18 @@
 """Change one part of a strategy, leaving the rest as its author typed it.
 
-Each edit of the text is parsed again and compared with the tree that was meant. Only if none agrees is the
-strategy printed afresh.
+Each edit of the text is parsed again and compared with the tree that was meant. If none agrees, the one
+line is printed afresh. If that does not agree either, the edit gives None.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 
-from indexer.query import Boolean, Node, Operator, ParsedQuery, QueryError, parse, to_text
+from indexer.query import Boolean, Node, Operator, ParsedQuery, QueryError, Term, parse, to_text
 from indexer.query.edit import add_clause
 from indexer.query.translation import write_for
-from indexer.query.tree import Span, joined
-from ranker.strategy.lines import numbered_text
+from indexer.query.tree import Span, joined, walk
 from ranker.strategy.structure import flattened, is_a, members, swapped
 
 _TOKENS = re.compile(r'\s+|[()]|(?:"[^"\n]*"|[^\s()"])+|"')
@@ -23,34 +23,36 @@ def tree_with(tree: Node, block: Node, term: Node) -> Node:
 
 
 def tree_without(tree: Node, holder: Boolean, clause: Node) -> Node:
-    rest = [part for part in holder.operands if part is not clause]
-    return swapped(tree, holder, joined(holder.operator, rest))
+    return swapped(tree, holder, _rest(holder, clause))
 
 
-def text_with(parsed: ParsedQuery, block: Node, term: Node) -> str:
+def _rest(holder: Boolean, clause: Node) -> Node:
+    return joined(holder.operator, [part for part in holder.operands if part is not clause])
+
+
+def text_with(parsed: ParsedQuery, block: Node, term: Node) -> str | None:
     added, term = _in_its_syntax(parsed, term, bracketed=is_a(term, Operator.AND))
     operands = block.operands if isinstance(block, Boolean) else ()
     ranges = [_references(parsed, operands, Operator.OR)] if parsed.syntax == "ovid" else []
     own = [*filter(None, ranges), parsed.text[slice(*_span(parsed, block))]]
     word = _word(parsed, Operator.OR)
     edits = [edit for typed in own for edit in _in_place(parsed, block, f"{typed} {word} {added}")]
-    return _first_that_means(parsed, edits, tree_with(parsed.tree, block, term))
+    return _edited(parsed, edits, block, Boolean(Operator.OR, (block, term)))
 
 
-def text_replacing(parsed: ParsedQuery, block: Node, new: Node) -> str:
+def text_replacing(parsed: ParsedQuery, block: Node, new: Node) -> str | None:
     own, parts = [part for _, part in members(block)], [part for _, part in members(new)]
     if len(parts) > len(own) and parts[: len(own)] == own:
         return text_with(parsed, block, joined(Operator.OR, parts[len(own) :]))
     typed, new = _in_its_syntax(parsed, new)
-    return _first_that_means(parsed, _in_place(parsed, block, typed), swapped(parsed.tree, block, new))
+    return _edited(parsed, _in_place(parsed, block, typed), block, new)
 
 
-def text_without(parsed: ParsedQuery, holder: Boolean, clause: Node) -> str:
-    meant = tree_without(parsed.tree, holder, clause)
-    return _first_that_means(parsed, _removals(parsed, holder, clause), meant)
+def text_without(parsed: ParsedQuery, holder: Boolean, clause: Node) -> str | None:
+    return _edited(parsed, _removals(parsed, holder, clause), holder, _rest(holder, clause))
 
 
-def text_with_block(parsed: ParsedQuery, block: Node) -> str:
+def text_with_block(parsed: ParsedQuery, block: Node) -> str | None:
     typed, block = _in_its_syntax(parsed, block, bracketed=parsed.syntax == "ovid")
     if parsed.syntax == "ovid":
         last = parsed.lines[-1]
@@ -148,16 +150,40 @@ def _cuts(text: str, start: int, end: int, operator: Operator) -> Iterator[str]:
         yield text[:start] + text[after.end() :]
 
 
-def _first_that_means(parsed: ParsedQuery, edits: Iterable[str], meant: Node) -> str:
+def _line_rewritten(parsed: ParsedQuery, old: Node, new: Node) -> str:
+    """With only the line that holds `old` printed afresh, as a limit in Ovid's syntax must be."""
+    line = next(line for line in parsed.lines if any(node is old for node in walk(line.tree)))
+    mark = "" if parsed.syntax == "ovid" else "#"
+    earlier = {
+        id(each.tree): f"{mark}{each.number}" for each in parsed.lines[::-1] if each.number < line.number
+    }
+
+    def spelt(node: Node, is_new: bool, is_whole: bool = False) -> str:
+        if node is old and not is_new:
+            return spelt(new, True, is_whole)
+        if id(node) in earlier or isinstance(node, Term):
+            return earlier.get(id(node)) or _in_its_syntax(parsed, node)[0]
+        parts = (
+            spelt(each, is_new, node.operator is Operator.OR and is_a(each, Operator.OR))
+            for each in node.operands
+        )
+        text = f" {_word(parsed, node.operator)} ".join(parts)
+        return text if is_whole else f"({text})"
+
+    return parsed.text[: line.span.start] + spelt(line.tree, False, True) + parsed.text[line.span.end :]
+
+
+def _edited(parsed: ParsedQuery, edits: Iterable[str], old: Node, new: Node) -> str | None:
+    meant = swapped(parsed.tree, old, new)
+    return _first_that_means(parsed, edits, meant) or _first_that_means(
+        parsed, [_line_rewritten(parsed, old, new)], meant
+    )
+
+
+def _first_that_means(parsed: ParsedQuery, edits: Iterable[str], meant: Node) -> str | None:
     meant = flattened(meant)
-    if parsed.text.strip() == numbered_text(parsed.tree):  # as the writer left it, so it stays in that form
-        return numbered_text(meant)
     for edit in edits:
-        try:
+        with suppress(QueryError):
             if flattened(parse(edit, syntax=parsed.syntax).tree) == meant:
                 return edit
-        except QueryError:
-            continue
-    if parsed.syntax == "ovid":
-        return write_for("ovid", parse(numbered_text(meant))).text
-    return numbered_text(meant) if parsed.numbered else to_text(meant)
+    return None

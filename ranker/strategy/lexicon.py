@@ -5,7 +5,7 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import TypeAlias
 
-from indexer.concepts.general_words import GENERAL_WORDS
+from indexer.concepts.general_words import is_general
 from indexer.query import english
 from indexer.stop_words import STOP_WORDS
 from indexer.text import words
@@ -29,7 +29,7 @@ _EQUIVALENTS = """
 adolescent adolescence teenager, child childhood pediatric, elderly geriatric, newborn neonate neonatal,
 mother maternal, pregnancy pregnant, nurse nursing, anxiety anxious, bleeding hemorrhage, diet dietary,
 image imaging, cancer carcinoma neoplasm tumor malignancy, obesity obese, smoking smoker, surgery surgical,
-virus viral
+virus viral, inhibitor inhibition blocker blockade antagonist
 """
 
 _ENDING_LIST = """
@@ -47,14 +47,15 @@ def is_word(token: str) -> bool:
 
 
 def is_subject_word(token: str) -> bool:
-    return len(token) > 2 and token[0].isalpha() and is_word(token) and root(token) not in _GENERAL_ROOTS
+    return len(token) > 1 and is_word(token) and not is_general(token)
 
 
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
-    """The word without its longest ending: `aspergill` for aspergillosis and aspergillus."""
+    """The word without its ending: `aspergill` for aspergillosis and aspergillus."""
     cuts = range(max(_SHORTEST_STEM, len(word) - 6), len(word))
-    return next((word[:cut] for cut in cuts if word[cut:] in _ENDINGS), word)
+    found = next((word[:cut] for cut in cuts if word[cut:] in _ENDINGS), word)
+    return stem(found) if found != word and found.endswith(("ant", "ent")) else found  # transplant-ation
 
 
 @lru_cache(maxsize=65_536)
@@ -63,10 +64,9 @@ def root(word: str) -> str:
     return min((stem(form) for form in english.forms(word.rstrip("*"))), key=lambda key: (len(key), key))
 
 
-_GENERAL_ROOTS = frozenset(map(root, GENERAL_WORDS))
 _ROWS = [row.split() for row in f"{_BODY_SITES},{_EQUIVALENTS}".split(",")]
 _SENSES = {root(word): root(row[0]) for row in _ROWS for word in row}
-BODY_SITES = frozenset(root(row.split()[0]) for row in _BODY_SITES.split(","))
+_ROW_OF = {root(word): row for row in _ROWS for word in row}
 
 
 @lru_cache(maxsize=65_536)
@@ -75,9 +75,18 @@ def sense(word: str) -> str:
     return _SENSES.get(root(word), root(word))
 
 
+def equivalents(word: str) -> list[str]:
+    """The word in its numbers and spellings, and then the words that stand for it."""
+    return list(
+        dict.fromkeys(form for each in [word, *_ROW_OF.get(root(word), ())] for form in english.forms(each))
+    )
+
+
 def senses(phrase: Phrase) -> Senses:
-    """The same for `ovarian carcinoma` as for `cancer of the ovary`."""
-    return frozenset(sense(word) for word in hyphenations(phrase)[0] if word not in english.STOP_WORDS)
+    """The same for `ovarian carcinoma` as for `cancer of the ovary`. The A of vitamin A counts."""
+    return frozenset(
+        sense(w) for w in hyphenations(phrase)[0] if len(w) == 1 or w not in english.STOP_WORDS
+    ) - {"s"}
 
 
 @lru_cache(maxsize=65_536)
@@ -109,12 +118,7 @@ def numbers(word: str) -> list[str]:
 
 def covers(pattern: Phrase, phrase: Phrase) -> bool:
     """Whether every text with `phrase` has `pattern` too."""
-    return needle(pattern) in f" {' '.join(phrase)} "
-
-
-def needle(pattern: Phrase) -> str:
-    """What to look for in words that have a space on both sides."""
-    return f" {' '.join(pattern)} ".replace("* ", "")
+    return f" {' '.join(pattern)} ".replace("* ", "") in f" {' '.join(phrase)} "
 
 
 def shared_start(forms: list[str]) -> str:

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-from indexer.pmids import Pmids
+from indexer.pmids import Pmids, pmid_set
 from indexer.snapshot.snapshot import Snapshot
+from ranker.models.examples import has_known_feature, text_record
 from ranker.ranking.rank import RankOptions, rank
 
 DEPTH = 3_000
+_ANSWERS = 300
 # A rank means something else in 40 million records than in 50,000, so the cut is by score. The score at a
 # rank a little way down is the measure, since the very first records may be copies of an example.
 _MEASURE_RANK = 10
@@ -34,6 +36,16 @@ def likely_records(snapshot: Snapshot, examples: Pmids, irrelevant: Pmids, *, sh
     """The second stage changes their order more than which they are, so it runs only if they are `shown`."""
     key = ("likely", digest(examples, irrelevant), shown)
     return snapshot.cached(key, lambda: _ranked(snapshot, examples, irrelevant, shown))
+
+
+def answering_records(snapshot: Snapshot, question: str) -> Pmids:
+    """Those that answer it best, best first."""
+    text, options = text_record(question), RankOptions(limit=_ANSWERS)
+    if not has_known_feature(snapshot, [text]).all():
+        return pmid_set([])
+    return snapshot.cached(
+        ("answering", question), lambda: rank(snapshot, (), (), options, texts=[text]).pmids
+    )
 
 
 def digest(*lists: Pmids) -> tuple[bytes, ...]:

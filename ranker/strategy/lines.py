@@ -9,7 +9,7 @@ from indexer.query.messages import excerpt
 from indexer.query.printer import as_operand
 from indexer.query.translation import write_for
 from indexer.query.tree import walk
-from ranker.strategy.structure import blocks, flattened
+from ranker.strategy.structure import blocks_of, flattened
 
 LABEL_LENGTH = 60
 MAX_CLAUSES = 2_000
@@ -28,7 +28,7 @@ def _block_lines(tree: Node) -> list[tuple[int, str, Node]]:
     lines: list[tuple[int, str, Node]] = []
 
     def add(node: Node) -> str:
-        if isinstance(node, Term) or blocks(node) == [node]:
+        if isinstance(node, Term) or blocks_of(node) == [node]:
             text = to_text(node)
         else:
             text = f" {node.operator} ".join([add(operand) for operand in node.operands])

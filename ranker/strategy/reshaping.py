@@ -1,78 +1,63 @@
 """Which concept each block of anyone's strategy is, and what a broader or narrower block would be."""
 
-from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from indexer.query import Node, Operator
-from indexer.query.tree import joined, map_terms, terms
-from indexer.text import patterns
-from ranker.strategy.blocks import GENEROUS, Block, block_of
-from ranker.strategy.drafting import Drafter, in_titles
-from ranker.strategy.lexicon import senses
-from ranker.strategy.structure import members
+from indexer.query import Node, Operator, ParsedQuery
+from indexer.query.tree import joined, terms, walk, wanted_terms
+from ranker.strategy.blocks import Block
+from ranker.strategy.drafting import Drafter
+from ranker.strategy.structure import anywhere, in_titles, members, required
+from ranker.strategy.subjects import concept_named, is_limit
+from ranker.strategy.terms import Reach
 
-_MOST_HEADINGS = 3  # of one block, to look for its concept under
-_LEAST_FOUND = 0.4  # of the examples, by a narrower concept
+_MOST_TRIED = 3  # terms of one block, to look for its concept under
+_WIDER = {
+    Reach.NAMES: "more terms",
+    Reach.APART: "its words apart",
+    Reach.CORE: "its main word",
+    Reach.ABOVE: "the subject above it",
+}
 
 
 class Alternative(NamedTuple):
     name: str
-    clause: Node
+    clause: Node  # the whole new block
 
 
-def anywhere(node: Node) -> Node:
-    """The reverse of `in_titles`."""
-    return map_terms(
-        node, lambda term: replace(term, tag={"ti": "tiab", "majr": "mh"}.get(term.tag, term.tag))
-    )
+def joins_searches(parsed: ParsedQuery, clause: Node) -> bool:
+    """Whether it is an OR of lines that themselves combine lines with AND, and so no one concept."""
+    lines = {id(line.tree) for line in parsed.lines}
+    searches = (part for _, part in members(clause) if id(part) in lines and len(required(part)) > 1)
+    return any(id(node) in lines for search in searches for node in islice(walk(search), 1, None))
 
 
 def concept_of(drafter: Drafter, clause: Node) -> Block | None:
-    """The concept that has most of the clause's terms, and then the fewest others."""
-    candidates, parts = drafter.candidates, {part for _, part in members(anywhere(clause))}
-    words = {senses(tuple(patterns(term.text))) for term in terms(clause)}
-    headings = [term.text for term in terms(anywhere(clause)) if term.tag == "mh"][:_MOST_HEADINGS]
-    known = [found.name for name in headings if (found := candidates.corpus.heading(name))]
-    blocks = [*drafter.asked, *drafter.subjects, *candidates.designs, *candidates.all]
-    blocks += candidates.of_headings(known)
+    """The question's concept that has most of the clause's terms, or else what its first terms name."""
+    own = {part for _, part in members(anywhere(clause))}
 
-    def fit(block: Block) -> tuple[int, bool, float]:
-        shared = len(parts & {choice.term for choice in block.concept.options})
-        is_named = bool(words & block.names)
-        return shared, is_named, sum(choice.term in parts for choice in block.choices) / len(block.choices)
+    def shared(block: Block) -> int:
+        return len(own & {choice.term for choice in block.options})
 
-    best = max(blocks, key=fit, default=None)
-    return best if best and any(fit(best)) else None
+    asked = max((each.block for each in drafter.placed if each.block), key=shared, default=None)
+    if asked and shared(asked):
+        return asked
+    named = (concept_named(drafter.blocks, term) for term in wanted_terms(clause)[:_MOST_TRIED])
+    return None if is_limit(clause) else next(filter(None, named), None)
 
 
-def broader(drafter: Drafter | None, concept: Block | None, clause: Node) -> Alternative | None:
-    """Its `clause` is the whole new block."""
+def broader(concept: Block | None, clause: Node) -> Alternative | None:
+    """The same concept at the next reach that adds a term."""
     if all(term.tag in ("ti", "majr") for term in terms(clause)):
         return Alternative("abstracts too", anywhere(clause))
-    if not (drafter and concept):
-        return None
     own = [part for _, part in members(clause)]
-    generous = block_of(concept.concept, drafter.candidates.evidence, GENEROUS)
-    above, beside = drafter.broader(concept), next(iter(drafter.stand_ins(concept)), None)
-    offers = [(beside, "also {}"), (above, "{}"), (generous, "more terms")]
-    if above and drafter.candidates.found(above) > drafter.candidates.found(concept):
-        offers.pop(0)
-    for block, name in offers:
-        if block and (more := [choice.term for choice in block.choices if choice.term not in own]):
-            return Alternative(name.format(block.concept.name), joined(Operator.OR, [*own, *more]))
+    for reach, name in _WIDER.items():
+        choices = concept.at(reach).choices if concept and reach >= concept.reach else []
+        if more := [choice.term for choice in choices if choice.term not in own]:
+            return Alternative(name, joined(Operator.OR, [*own, *more]))
     return None
 
 
-def narrower(drafter: Drafter | None, concept: Block | None, clause: Node) -> Alternative | None:
-    """The kind of it that most examples are about, or else the concept as the main subject only."""
-    if drafter and concept:
-        candidates = drafter.candidates
-        kinds = [
-            block
-            for block in candidates.all
-            if block.concept.is_kind_of(concept.concept) and candidates.found(block) >= _LEAST_FOUND
-            if (concept.mask & ~block.mask).any() and not (block.mask & ~concept.mask).any()
-        ]
-        if kind := max(kinds, key=lambda b: (candidates.found(b), candidates.specificity(b)), default=None):
-            return Alternative(kind.concept.name, kind.tree)
-    return Alternative("main subject only", in_titles(clause)) if in_titles(clause) != clause else None
+def narrower(clause: Node) -> Alternative | None:
+    is_changed = not is_limit(clause) and in_titles(clause) != clause
+    return Alternative("main subject only", in_titles(clause)) if is_changed else None

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.pmids import Pmids, is_member
 from indexer.query import Boolean, Node, Operator, Term
-from indexer.query.tree import EVERYTHING, terms
+from indexer.query.tree import EVERYTHING, map_terms, terms
 from indexer.search import hits
 from indexer.snapshot.snapshot import Snapshot
 from indexer.threads import map_in_threads
-from ranker.strategy.evidence import Mask
+
+Mask: TypeAlias = NDArray[np.bool_]  # an entry for each of some records
 
 
 def is_a(node: Node, operator: Operator) -> bool:
@@ -29,16 +31,16 @@ def _is_union_of_searches(node: Node) -> bool:
     )
 
 
-def blocks(node: Node) -> list[Node]:
+def blocks_of(node: Node) -> list[Node]:
     """The clauses that a hit must match, each a term or an OR."""
     if isinstance(node, Term) or (node.operator is Operator.OR and not _is_union_of_searches(node)):
         return [node]
     wanted = node.operands[:1] if node.operator is Operator.NOT else node.operands
-    return list(dict.fromkeys(block for operand in wanted for block in blocks(operand)))
+    return list(dict.fromkeys(block for operand in wanted for block in blocks_of(operand)))
 
 
 def required(node: Node) -> list[Node]:
-    """Like `blocks`, but a union of searches stays whole, so that every hit matches each of them."""
+    """Like `blocks_of`, but a union of searches stays whole, so that every hit matches each of them."""
     if isinstance(node, Term) or node.operator is Operator.OR:
         return [node]
     wanted = node.operands[:1] if node.operator is Operator.NOT else node.operands
@@ -67,6 +69,19 @@ def members(node: Node) -> list[tuple[Boolean, Node]]:
         for part in union.operands
         for member in (members(part) if is_a(part, Operator.OR) else [(union, part)])
     ]
+
+
+def in_titles(node: Node) -> Node:
+    """As the main subject only: in the title, or as a major heading."""
+    tags = {"tiab": "ti", "ti+ab": "ti", "tw": "ti", "mh": "majr"}
+    return map_terms(node, lambda term: replace(term, tag=tags.get(term.tag, term.tag)))
+
+
+def anywhere(node: Node) -> Node:
+    """The reverse of `in_titles`."""
+    return map_terms(
+        node, lambda term: replace(term, tag={"ti": "tiab", "majr": "mh"}.get(term.tag, term.tag))
+    )
 
 
 def swapped(tree: Node, old: Node, new: Node) -> Node:
@@ -121,7 +136,7 @@ class Matches:
         """For each record, the clauses that keep it from matching `node`."""
         rows = np.searchsorted(self.pmids, pmids)
         found = self.of(node)[rows].tolist()
-        if isinstance(node, Term) or blocks(node) == [node]:
+        if isinstance(node, Term) or blocks_of(node) == [node]:
             return [[] if is_found else [Drop(node, False)] for is_found in found]
         wanted = node.operands[:1] if node.operator is Operator.NOT else node.operands
         parts = [self.drops(part, pmids) for part in wanted]

@@ -21,7 +21,7 @@ class SearchRecordInFormat(SearchRecordRequest):
 
 @router.post("/api/strategy")
 def write_a_strategy(library: CurrentLibrary, request: WriteStrategyRequest) -> StrategyAnswer:
-    """Write a narrow, a balanced and a broad strategy from examples."""
+    """Write a narrow, a balanced and a broad strategy from a question, from examples, or from both."""
     return write_strategy.run(library, request)
 
 

@@ -15,6 +15,7 @@ from medsift.strategy.blocks import without_term
 from medsift.strategy.check import check_strategy, outline
 from medsift.strategy.record import search_record
 from medsift.strategy.write import write_strategy
+from medsift.tasks import Count
 from medsift.topics.keeping.managing import list_topics
 from web.common import CurrentLibrary
 from web.examples import FormExamples
@@ -24,6 +25,7 @@ from web.templating import render, url
 
 router = APIRouter(include_in_schema=False)
 Text = Annotated[str, Form()]
+Texts = Annotated[list[str] | None, Form()]
 _MISSED_SHOWN = 100
 
 
@@ -34,6 +36,7 @@ def filled_sheet(
     pasted: Text = "",
     question: Text = "",
     syntax: Annotated[Syntax, Form()] = "auto",
+    ticked: Annotated[list[Count] | None, Form()] = None,
 ) -> Sheet:
     """The sheet on the screen, with the examples and the question that the form now holds."""
     shown, options = find_sheet(library, sheet) or Sheet(), fields.options
@@ -45,8 +48,19 @@ def filled_sheet(
         chosen = ChosenExamples(**lists, pasted=pasted.strip(), name=name, notices=fields.notices)  # type: ignore[arg-type]
     else:  # a reload empties the box for a file
         chosen = shown.chosen if shown.chosen.is_file else ChosenExamples()
-    written = shown.written if chosen == shown.chosen else None
-    return replace(shown, chosen=chosen, question=question.strip(), syntax=syntax, written=written)
+    if question.strip() != shown.question:  # the ticks and the concepts were those of another question
+        shown, ticked = replace(shown, concepts=[], written=None), None
+    chosen = replace(chosen, ticked=ticked or [])
+    return replace(shown, chosen=chosen, question=question.strip(), syntax=syntax)
+
+
+def concept_rows(
+    concept: Texts = None, role: Texts = None, searched: Annotated[list[int] | None, Form()] = None
+) -> list[tuple[str, str, bool]]:
+    return [
+        (*row, place in (searched or ()))
+        for place, row in enumerate(zip(concept or (), role or (), strict=False))
+    ]
 
 
 def typed_query(query: Text = "") -> str:
@@ -74,7 +88,25 @@ def strategy(
 
 @router.post("/strategy/write")
 def write(request: Request, library: CurrentLibrary, sheet: FilledSheet, typed: Typed) -> Response:
-    written = write_strategy(library, **sheet.chosen.options, question=sheet.question)
+    return _written(request, library, replace(sheet, concepts=[]), typed)
+
+
+@router.post("/strategy/rewrite")
+def rewrite(
+    request: Request,
+    library: CurrentLibrary,
+    sheet: FilledSheet,
+    typed: Typed,
+    rows: Annotated[list[tuple[str, str, bool]], Depends(concept_rows)],
+) -> Response:
+    """From the concepts and the ticks as they are on the screen."""
+    return _written(request, library, sheet.with_concepts(rows), typed)
+
+
+def _written(request: Request, library: Library, sheet: Sheet, typed: str) -> Response:
+    written = write_strategy(
+        library, **sheet.chosen.options, question=sheet.question, concepts=sheet.concepts
+    )
     balanced = next(version for version in written.versions if version.width == written.width)
     return _shown(
         request, library, replace(sheet.replaced_by(balanced.numbered, typed), written=written, syntax="auto")

@@ -1,6 +1,7 @@
 """What the Strategy page shows, kept under a name in its address so that Back and Reload return to it."""
 
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
 from indexer.errors import NotFoundError, UserError
@@ -22,6 +23,7 @@ class ChosenExamples:
     irrelevant: list[int] = field(default_factory=list)
     pasted: str = ""
     name: str = ""
+    ticked: list[int] = field(default_factory=list)  # among the likeliest records
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -30,21 +32,56 @@ class ChosenExamples:
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"topic": self.topic or None, "examples": self.examples, "irrelevant": self.irrelevant}
+        examples = [*self.examples, *(pmid for pmid in self.ticked if pmid not in self.irrelevant)]
+        return {"topic": self.topic or None, "examples": examples, "irrelevant": self.irrelevant}
+
+    @property
+    def origin(self) -> str:
+        return " and ".join(filter(None, [self.name, "the ticked records" * bool(self.ticked)]))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
     chosen: ChosenExamples = ChosenExamples()
     question: str = ""
+    concepts: list[Any] = field(default_factory=list)  # once the user has changed one
     query: str = ""
     syntax: Syntax = "auto"
     written: StrategyAnswer | None = None
     edits: list[tuple[str, str]] = field(default_factory=list)  # the strategy before and after each
 
     def request(self, **options: Any) -> CheckStrategyRequest:
-        given = {"query": self.query, "question": self.question, "syntax": self.syntax}
+        given = {
+            "query": self.query,
+            "question": self.question,
+            "concepts": self.concepts,
+            "syntax": self.syntax,
+        }
         return CheckStrategyRequest.model_validate(given | self.chosen.options | options)
+
+    def with_concepts(self, rows: list[tuple[str, str, bool]]) -> "Sheet":
+        """Each row has a text, a role and a switch. One that was moved or filled in is the user's choice."""
+        if not self.written:
+            return self
+        before = [(each.text, each.role, each.searched) for each in self.written.concepts]
+        concepts = []
+        for row, was in zip_longest(rows, self.written.concepts):
+            if row and row[0].strip():
+                text, role, is_on = row
+                use = (
+                    True
+                    if not was
+                    else is_on
+                    if is_on != was.searched
+                    else was.use
+                    if role == was.role
+                    else None
+                )
+                concepts.append({"text": text, "role": role, "use": use})
+        is_unchanged = [row for row in rows if row[0].strip()] == before
+        if not concepts:
+            raise UserError("Keep at least one concept.")
+        return self if is_unchanged else replace(self, concepts=concepts)
 
     def replaced_by(self, query: str, typed: str) -> "Sheet":
         """`typed` is what the box holds now."""

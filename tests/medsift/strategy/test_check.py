@@ -1,4 +1,5 @@
 import random
+import re
 from datetime import date
 
 import pytest
@@ -120,7 +121,7 @@ def test_an_ovid_strategy_is_checked_and_edited_in_its_own_syntax(review):
         "does not match #3: clopidogrel.ti. or warfarin.ti,ab."
     ]
     added = accepted(answer, 1)
-    assert added.query == ovid.replace("or/1-2", f"1 or 2 or {added.clause}")
+    assert added.query == ovid.replace("clopidogrel.ti.", f"clopidogrel.ti. or {added.clause}")
     assert len(found_by(review, added.query)) == answer.count + added.extra_hits
     assert answer.noise[0].query == ovid.replace(" or stroke", "")
     assert answer.blocks[0].changes[-1].query == ovid.replace("3 and 4", "4")
@@ -155,3 +156,12 @@ def test_the_search_record_has_what_a_methods_section_needs(review):
     ):
         assert expected in text
     assert list(map(int, text.split()[-44:])) == record.pmids == sorted(found_by(review, STRATEGY))
+
+
+def test_a_limit_is_named_and_dropped_in_its_own_line_and_takes_no_suggestion(review):
+    ovid = "1. clopidogrel.ti.\n2. asthma.ti.\n3. 1 and 2\n4. limit 3 to humans"
+    answer = check_strategy(review, ovid, EXAMPLES)
+    assert re.match(r"The limit Humans/ in #4 loses 10 examples. Records that", answer.notices[0])
+    (drop,) = answer.blocks[-1].changes
+    assert drop.query == ovid.replace("limit 3 to humans", "3")
+    assert answer.suggestions == []

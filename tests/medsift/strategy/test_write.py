@@ -6,7 +6,7 @@ from indexer.search import hits
 from medsift.strategy.write import write_strategy
 from ranker.strategy.corpus import Corpus
 from tests.support.records import article, library_of
-from tests.support.strategy import EXAMPLES, RELEVANT
+from tests.support.strategy import EXAMPLES, NOISE, RELEVANT
 
 
 def found_by(library, query):
@@ -24,6 +24,8 @@ def test_blocks_are_named_concepts_that_reach_past_the_examples(review):
         "Asthma": {"Asthma[mh]", "asthma*[tiab]"},
         "Antiplatelets": {
             '"Platelet Aggregation Inhibitors"[mh]',
+            '"Platelet Aggregation Inhibitors"[pa]',
+            "antiplatelet[tiab]",
             "aspirin*[tiab]",  # by MeSH's pharmacological action
             "ticagrelor[tiab]",  # by its stem
             "clopidogrel[tiab]",
@@ -84,19 +86,47 @@ def test_a_brand_in_brackets_and_a_hyphenated_prefix_are_names_too(tmp_path):
     assert found_by(library, write_strategy(library, range(1, 11)).query) == set(range(1, 11))
 
 
-def test_a_question_chooses_the_blocks_and_says_what_it_leaves_out(tmp_path):
-    titles = [
-        f"Yoga or {'pilates' if n % 2 else 'swimming'} for insomnia in nurses of ward {n}" for n in range(10)
-    ]
-    library = library_about(tmp_path, [*titles, "Yoga for insomnia in pilots"])
-    asked = write_strategy(library, range(1, 11), question="Pilates versus swimming for nurses with xyzzy")
-    assert [block.name for block in asked.versions[1].blocks] == ["Pilates or Swimming", "Nurses"]
-    assert any("“xyzzy”" in notice for notice in asked.notices)
-    for listed in ("Pilates and swimming for nurses", "For nurses: pilates, swimming"):
-        assert names_of(write_strategy(library, range(1, 11), question=listed)) == names_of(asked)
-    unknown = write_strategy(library, range(1, 11), question="Is it?")
-    assert unknown.query == write_strategy(library, range(1, 11)).query
-    assert "so they chose the blocks" in unknown.notices[0]
+def test_a_question_leads_and_a_block_that_loses_examples_is_left_out_unless_the_user_insists(review):
+    def read(**options):
+        answer = write_strategy(review, EXAMPLES, **options)
+        return {each.text: (each.role, each.searched, each.reason) for each in answer.concepts}
+
+    assert read(question="Do antiplatelets improve survival in asthma, compared with xyzzy?") == {
+        "antiplatelets": ("intervention", True, ""),
+        "survival": ("outcome", False, "Abstracts often leave outcomes out."),
+        "asthma": ("population", True, ""),
+        "xyzzy": ("comparator", False, "Abstracts often leave the comparator out."),
+    }
+    lossy = read(question="Prasugrel for asthma")["Prasugrel"]
+    assert lossy == ("intervention", False, "It would lose 5 of the 10 examples.")
+    assert read(concepts=["on intervention: prasugrel", "off condition: asthma"]) == {
+        "prasugrel": ("intervention", True, "It loses 5 of the 10 examples."),
+        "asthma": ("population", False, "You switched it off."),
+    }
+    assert write_strategy(review, EXAMPLES, question="Is it?").query == write_strategy(review, EXAMPLES).query
+
+
+def test_a_question_alone_is_enough_and_offers_records_to_tick(review):
+    answer = write_strategy(review, question="Antiplatelets for asthma")
+    assert found_by(review, answer.query) == set(RELEVANT)
+    assert len(answer.likeliest) == 20
+    unrelated = write_strategy(review, NOISE, question="Pollen and asthma")
+    assert unrelated.query == write_strategy(review, question="Pollen and asthma").query
+    assert "another subject" in unrelated.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"question": "Is it?"}, "names nothing"),
+        ({"concepts": ["off population: asthma"]}, "at least one concept on"),
+        ({"concepts": ["asthma"]}, "with its role"),
+        ({"concepts": ["people: asthma"]}, "population"),
+    ],
+)
+def test_nothing_to_search_for_is_refused(review, options, message):
+    with pytest.raises(UserError, match=message):
+        write_strategy(review, **options)
 
 
 def test_recall_is_that_of_the_very_strategy_on_examples_that_had_no_say_in_it(tmp_path):

@@ -6,7 +6,7 @@ from indexer.query import Term, parse, to_text
 from indexer.query.tree import terms
 from ranker.strategy.editing import merged, text_with, text_without
 from ranker.strategy.lines import numbered_text
-from ranker.strategy.structure import blocks, flattened, unions
+from ranker.strategy.structure import blocks_of, flattened, unions
 
 NEW = Term("new", "tiab")
 
@@ -30,7 +30,7 @@ NEW = Term("new", "tiab")
 )
 def test_adding_a_term_leaves_the_rest_as_typed(query, block, edited):
     parsed = parse(query)
-    assert text_with(parsed, blocks(parsed.tree)[block], NEW) == edited
+    assert text_with(parsed, blocks_of(parsed.tree)[block], NEW) == edited
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,11 @@ import gzip
 
 import pytest
 
-from indexer.records.record import Record, Section
-from ranker.strategy.concepts import DESIGNS
 from ranker.strategy.corpus import Corpus
-from ranker.strategy.drug_stems import DRUG_CLASSES, classes_of
-from ranker.strategy.evidence import Text
+from ranker.strategy.drug_stems import classes_of
 from ranker.strategy.lexicon import covers, is_subject_word, natural_order, root, senses
+from ranker.strategy.names import USUAL_NAMES
+from ranker.strategy.question import DESIGNS
 from tests.support.records import article, library_of
 
 
@@ -38,13 +37,8 @@ def test_headings_are_turned_round_and_patterns_cover_phrases():
 
 
 def test_a_name_has_one_key_however_it_is_written():
+    assert senses(("vitamin", "a")) != senses(("vitamin",))
     assert senses(("renal", "tumours")) == senses(("cancer", "of", "the", "kidney")) != senses(("renal",))
-
-
-def test_a_lone_entry_term_names_no_heading_if_other_headings_use_the_word(review):
-    corpus = Corpus(review.snapshot())
-    assert corpus.means(("asthmas",), "Asthma")
-    assert not corpus.means(("inhibitors",), "Asthma")
 
 
 def test_drug_names_give_their_class():
@@ -60,15 +54,7 @@ def test_every_tabled_heading_is_in_mesh(shared):
         part.partition("</String>")[0].partition("<String>")[2]
         for part in descriptors.split("<DescriptorName>")
     }
-    assert {*DRUG_CLASSES, *(heading for _, heading, _ in DESIGNS)} - names == set()
-
-
-def test_a_record_defines_its_abbreviations():
-    text = "We used optical coherence tomography (OCT) in eyes (USA) and proton pump inhibitors (PPIs)."
-    assert Text(Record(1, sections=[Section(text)])).abbreviations == {
-        "oct": ("optical", "coherence", "tomography"),
-        "ppis": ("proton", "pump", "inhibitors"),
-    }
+    assert {*USUAL_NAMES, *(heading for heading, _ in DESIGNS.values())} - names == set()
 
 
 def test_a_stem_is_truncated_only_where_it_finds_its_own_family(tmp_path):

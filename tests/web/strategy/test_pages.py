@@ -1,3 +1,4 @@
+import re
 import shutil
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -5,7 +6,7 @@ from playwright.sync_api import expect
 
 from medsift.library import Library
 from medsift.topics.screening.judging import judge
-from tests.support.browser import client_for
+from tests.support.browser import client_for, ready
 from tests.support.strategy import EXAMPLES, NOISE
 
 QUERY = "clopidogrel[ti] AND (asthma[ti] OR stroke[ti])"
@@ -63,9 +64,9 @@ def test_the_blocks_of_a_written_strategy_change_with_one_click(review, tmp_path
     page.get_by_role("button", name="Add the concept Antiplatelets").click()
     expect(count).to_have_text("60")
 
-    page.get_by_label("question").fill("Ticagrelor or prasugrel in asthma")
+    page.get_by_label("question").fill("Clopidogrel or prasugrel in asthma")
     page.get_by_label("question").press("Enter")
-    expect(names.first).to_contain_text("Prasugrel")
+    expect(names.first).to_contain_text("Clopidogrel or")
     page.locator(".version").first.click()
     link = page.get_by_role("link", name="Open in PubMed")
     expect(page.locator(".version").first).to_have_attribute("aria-pressed", "true")
@@ -107,3 +108,42 @@ def test_a_strategy_stays_text(review):
         assert "&lt;script&gt;x" in response.text
         assert "<script>x" not in response.text
     assert "no longer kept" in client.get("/strategy?sheet=forgotten").text
+
+
+def test_a_question_alone_then_its_concepts_are_changed_and_records_ticked(review, tmp_path, open_page):
+    page = open_page(own_copy(review, tmp_path))
+    page.goto("/strategy")
+    ready(page.get_by_label("question")).fill("Does clopidogrel improve survival in asthma?")
+    page.get_by_role("button", name="Write a strategy").dblclick()
+    names = page.locator(".blocks h2")
+    expect(names).to_have_text([re.compile("[Cc]lopidogrel"), "#2 Asthma"])
+    page.get_by_label("Concept 1").fill("antiplatelets")
+    page.get_by_label("Concept 1").press("Enter")
+    expect(names).to_have_text(["#1 Antiplatelets", "#2 Asthma"])
+    page.get_by_label("Search for survival").check()
+    expect(names).to_have_count(3)
+    page.get_by_label("Role of survival").select_option("comparator")
+    expect(names).to_have_count(2)
+
+    for tick in page.get_by_role("region", name="Likeliest records").get_by_role("checkbox").all()[:3]:
+        tick.check()
+    page.get_by_role("button", name="Use the ticked").first.click()
+    for _ in range(2):
+        expect(page.locator("#summary")).to_contain_text("3 of 3examples found, from the ticked records")
+        expect(page.get_by_label("Concept 1")).to_have_value("antiplatelets")
+        page.reload()
+
+
+def test_what_is_taken_away_is_what_is_on_the_screen(review, open_page):
+    page = open_page(review, permissions=["clipboard-read", "clipboard-write"])
+    page.goto(f"/strategy?query={quote(QUERY)}")
+    field = page.get_by_label("Strategy to check")
+    expect(page.locator("#summary")).to_be_visible()
+    field.fill("asthma[ti]")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.locator(".toast")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "asthma[ti]"
+    field.fill("stroke[ti]")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Search record").click()
+    assert "#1\tstroke[ti]" in download.value.path().read_text()
