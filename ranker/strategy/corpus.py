@@ -8,8 +8,8 @@ import numpy as np
 
 from indexer.features import FeatureType, feature_key
 from indexer.mesh import vocabulary
-from indexer.pmids import is_member
-from indexer.query import Boolean, Node, Operator, ParsedQuery, Term
+from indexer.pmids import Pmids, is_member, lowest_hashes
+from indexer.query import Node, Operator, ParsedQuery, Term
 from indexer.query.tree import joined
 from indexer.search import hits
 from indexer.search.compile import count_lines
@@ -23,7 +23,7 @@ _MOST_COUNTS_KEPT = 10_000
 _SHORTEST_TRUNCATION = 5
 _RARE_FORM = 0.02  # of the uses of all its forms
 _PURITY = 0.85
-_FEW_HITS = 5
+_FEW_HITS, _HITS_SAMPLED = 5, 200
 _TOGETHER = 0.1  # of the records with a derived word have the word too
 _LEAST_SAMPLE = 10_000
 _FEW_ADDED = 0.01  # of the records; so few cannot make a rare word look common
@@ -37,6 +37,7 @@ class Corpus:
         self._counts: dict[Node, int] = snapshot.cached(("strategy counts", loaded, date.today()), dict)
         self.frequency = cache(self._frequency)
         self.word_share = cache(self._word_share)
+        self._some_hits = cache(self._sampled_hits)
         self.share = cache(self._share)
         self._starting = cache(lambda start: words_starting(snapshot, start))
         self.word_forms = cache(self._word_forms)
@@ -61,11 +62,15 @@ class Corpus:
             self._counts.update(zip(trees, count_lines(self.snapshot, parsed), strict=True))
 
     def overlap(self, query: Node, other: Node) -> float:
-        """The share of the first one's hits that the other has too. NLM's own files tell, if they can."""
-        both = Boolean(Operator.AND, (query, other))
-        if self.share(query) * self._sampled >= _FEW_HITS:
-            return self.share(both) / self.share(query)
-        return self.count(both) / max(self.count(query), 1)
+        """The share of the first one's hits that the other has too. A sample makes it quick at any size."""
+        some = self._some_hits(query)
+        return len(hits.matching_pmids(self.snapshot, other, some)) / len(some) if len(some) else 0
+
+    def _sampled_hits(self, query: Node) -> Pmids:
+        """From NLM's own files, if they have enough."""
+        found = hits.matching_pmids(self.snapshot, query)
+        fair = found[~is_member(found, self.snapshot.added_pmids())]
+        return lowest_hashes(fair if len(fair) >= _FEW_HITS else found, _HITS_SAMPLED, 0)
 
     def _search(self, query: Node) -> int:
         return hits.count(self.snapshot, query)

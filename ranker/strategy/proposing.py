@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import log
 
 from indexer.mesh import Concept as Heading
+from indexer.query import Term
 from indexer.records.record import Record
 from ranker.questions.question import text_of
 from ranker.strategy.blocks import Block, Blocks
@@ -20,31 +21,44 @@ _MOST_TITLES, _MOST_ABSTRACTS = 60, 20
 _MOST_TRIED, _MOST_PROPOSED = 10, 5
 _FOR_ABSTRACTS = 0.25  # what a concept in no title is worth, beside one in all
 _ADJECTIVES = ("al", "ac", "ic", "ar", "ive", "ous", "ed")
+_IN_PHRASE = 0.3  # about this share of a word's records have it in a given phrase
+_RAREST = 1e-5  # of PubMed
 _LEVELS_UP = 3
 _LARGEST_GROUP = 60  # narrower headings; a larger one is no one subject
 
 
 def proposed_concepts(blocks: Blocks, examples: Matches, least_kept: float) -> list[Concept]:
     """Best first: those that are in many of the titles, and in little of PubMed."""
-    corpus, found, enough = blocks.corpus, {}, set[Heading | None]()
+    found, enough = {}, list[Name]()
     for text in _shared_names(blocks.names, list(blocks.usage.examples[:_MOST_TITLES])):
         if block := blocks.of(text):
             tree = block.at(Reach.CORE).tree
             titled, held = examples.of(in_titles(tree)).mean(), examples.of(tree).mean()
-            rarity = -log(max(corpus.share(tree), 1 / corpus.snapshot.size))
+            rarity = -log(max(_share(blocks, block), _RAREST))
             if held >= MOSTLY and any(_may_lead(blocks, name, titled) for name in block.names):
                 found[text] = block, held * held * (titled + _FOR_ABSTRACTS) * rarity
-                enough |= {block.names[0].heading} if held >= least_kept else set()
+                enough += block.names[:1] if held >= least_kept else ()
     chosen: dict[str, Block] = {}
-    for text, (block, _) in sorted(found.items(), key=lambda item: (-item[1][1], -len(item[0].split()))):
-        heading = block.names[0].heading
-        is_mere_group = heading and not enough.isdisjoint(blocks.names.kinds(heading))
-        is_new = not is_mere_group and not any(_are_one(blocks, block, other) for other in chosen.values())
+    for text, (block, _) in sorted(found.items(), key=lambda item: -item[1][1]):
+        is_too_wide = any(_is_kind(blocks.names, name, block.names[0]) for name in enough)
+        is_new = not is_too_wide and not any(_are_one(blocks, block, other) for other in chosen.values())
         if is_new and len(chosen) < _MOST_PROPOSED:
             chosen[text] = block
     concepts = [Concept(text, _role(block)) for text, block in chosen.items()]
     designs = [name for name in DESIGNS if (b := blocks.of(name)) and examples.of(b.tree).mean() >= MOSTLY]
     return concepts + [Concept(design, Role.DESIGN) for design in designs if concepts]
+
+
+def _is_kind(names: Names, name: Name, wider: Name) -> bool:
+    """By MeSH's tree, or as thyroid nodules are of the thyroid."""
+    is_at_site = wider.sort is Sort.BODY and senses(wider.words) < senses(name.words)
+    return bool(name.heading and wider.heading and (is_at_site or name.heading in names.kinds(wider.heading)))
+
+
+def _share(blocks: Blocks, block: Block) -> float:
+    """Of PubMed, guessed from its words so as to cost no search."""
+    phrases = (choice.phrase for choice in block.at(Reach.CORE).choices if choice.phrase)
+    return sum(min(map(blocks.corpus.word_share, each)) * _IN_PHRASE ** (len(each) > 1) for each in phrases)
 
 
 def _may_lead(blocks: Blocks, name: Name, titled: float) -> bool:
@@ -70,7 +84,7 @@ def _shared_names(names: Names, records: list[Record]) -> list[str]:
         held = [groups[kind] for kind in names.kinds(group)]
         if groups[group] > max(held, default=0) and groups[group] >= MOSTLY * len(records):
             drugs = DRUG_CLASSES.get(group.name)
-            texts.append(drugs.title if drugs else written(natural_order(group.name)))
+            texts.append(drugs.title if drugs else group.name)
     texts += _in_most_abstracts(names, records[:_MOST_ABSTRACTS])
     return list(dict.fromkeys(texts))[: 2 * _MOST_TRIED]
 
@@ -126,7 +140,10 @@ def _are_one(blocks: Blocks, block: Block, other: Block) -> bool:
         named = {senses(choice.phrase) for choice in wider.choices}
         return any(name.heading in below or senses(name.words) in named for name in narrower.names)
 
-    overlaps = (blocks.corpus.overlap(one.tree, two.tree) for one, two in ((block, other), (other, block)))
+    overlaps = (
+        blocks.corpus.overlap(Term(written(one.names[0].words), "tiab"), two.tree)
+        for one, two in ((block, other), (other, block))
+    )
     is_twin = block.sort is other.sort is not Sort.OTHER and max(overlaps) >= MOSTLY
     return bool(telling(block) & telling(other)) or holds(block, other) or holds(other, block) or is_twin
 

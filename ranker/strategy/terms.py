@@ -45,7 +45,8 @@ _LIST = r"((?:[a-z]+ (?:\( [a-z0-9 ]+ \) )?(?:, )?(?:and |or )?){1,8})"
 _LISTED = rf" NAME (?:\( \w+ \) )?(?:, )?(?:such as|including|\( e \. g \.(?: ,)?) {_LIST}"
 # What stands beside `inhibitor` is one. What stands beside `estrogen` need not be.
 _BESIDE = (
-    rf"| NAME \( {_LIST}| NAME (?:antibody )?([a-z]+)(?= )| ([a-z]+) (?:,|\(|is) an? (?:\w+ ){{0,3}}NAME "
+    rf"| NAME (?:antibod[a-z]+ |therapy |treatment )?(?:\( {_LIST}|(?:with )?([a-z]+)(?= ))"
+    r"| ([a-z]+) (?:\( |(?:,|\(|is) an? (?:\w+ ){0,3})NAME "
 )
 
 
