@@ -157,7 +157,9 @@ def _why_nothing(drafter: Drafter) -> str:
 
 
 def _caveats(drafter: Drafter, balanced: Version, examples: Pmids) -> list[str]:
-    notices = []
+    notices = ["The question names no concept, so the examples chose them."] * bool(
+        drafter.is_proposed and drafter.subject
+    )
     if drafter.is_proposed and len(examples) < _FEW_EXAMPLES:
         notices.append(
             "With so few examples, a shared concept may be chance. Ten or more give a sounder strategy."

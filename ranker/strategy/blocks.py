@@ -13,7 +13,7 @@ from ranker.strategy.corpus import Corpus
 from ranker.strategy.drug_stems import DRUG_CLASSES
 from ranker.strategy.lexicon import Phrase, is_subject_word, natural_order, senses, written
 from ranker.strategy.names import MOSTLY, RARE, Name, Names, Sort
-from ranker.strategy.question import DESIGNS, alternatives, design_of, subjects_in
+from ranker.strategy.question import DESIGNS, alternatives, design_of, is_filler, subjects_in
 from ranker.strategy.structure import members
 from ranker.strategy.terms import Choice, Reach, Terms, any_of, text_choice, without_redundant
 from ranker.strategy.usage import Usage
@@ -28,7 +28,18 @@ class Block:
     name: str
     names: tuple[Name, ...]
     options: tuple[Choice, ...]  # of every reach
+    spared: tuple[
+        tuple[Name, Reach], ...
+    ] = ()  # the parts of its name that a hit need not have, from a reach on
     reach: Reach = Reach.NAMES
+
+    @property
+    def not_needed(self) -> list[str]:
+        return [
+            written(name.words)
+            for name, reach in self.spared
+            if reach <= self.reach and not is_filler(name.words)
+        ]
 
     @property
     def choices(self) -> list[Choice]:
@@ -84,7 +95,11 @@ class Blocks:
             r"\w+", lambda word: max(word[0], capitals.get(word[0].lower(), ""), key=_capitals), name
         )
         names, options = [n for b in found for n in b.names], [c for b in found for c in b.options]
-        return Block(name, tuple(names), tuple(options)) if found else None
+        return (
+            Block(name, tuple(names), tuple(options), tuple(s for b in found for s in b.spared))
+            if found
+            else None
+        )
 
     def stand_ins(self, block: Block, missed: Pmids) -> list[Choice]:
         """Names in the titles of examples that a block misses, whose records are mostly in the block."""
@@ -120,7 +135,9 @@ class Blocks:
         if len(parts) == 1 and parts[0].sort in (Sort.BODY, Sort.OTHER) and not self.is_rare(parts[0]):
             parts += [part for part in every[-1:] if part not in parts]  # kidney injury is more than kidney
         if len(parts) == 1:
-            return self.of_name(parts[0])
+            return replace(
+                self.of_name(parts[0]), spared=tuple((p, Reach.NAMES) for p in every if p not in parts)
+            )
         noun = parts[-1]
         if is_vague := noun.sort is Sort.BODY and parts[0].sort is Sort.BODY:
             parts[-1] = noun = Name(noun.words)  # in tendon tears, it is not the fluid
@@ -135,7 +152,9 @@ class Blocks:
             Choice(joined(Operator.AND, [core.tree, other]), f"the parts of {written(phrase)}, apart"),
             *(replace(choice, reach=max(reach, choice.reach)) for choice in core.options),
         ]
-        return Block(_title(Name(phrase)), (Name(phrase), *parts), tuple(options))
+        needed = [part.words for part in parts[:2]]
+        spared = [(parts[1], reach), *((part, Reach.NAMES) for part in every if part.words not in needed)]
+        return Block(_title(Name(phrase)), (Name(phrase), *parts), tuple(options), tuple(spared))
 
     def is_rare(self, name: Name) -> bool:
         return self.names.share(name.words) < RARE or (len(name.words) > 1 and name.sort in _SPECIFIC)

@@ -117,10 +117,7 @@ class Drafter:
         """Each finds all that the one before it finds. None if nothing is searched for."""
         if not (searched := [each for each in self.placed if each.is_searched]):
             return None
-        reaches = (
-            reach for reach in (Reach.CORE, Reach.APART) if not self._is_large(_widened(searched, reach))
-        )
-        balanced = _widened(searched, next(reaches, Reach.NAMES))
+        balanced = _widened(searched, self._reach)
         needed = [each for each in searched if each is not self._third]
         return {
             Width.NARROW: self._narrow(balanced),
@@ -169,7 +166,13 @@ class Drafter:
                 chosen.append(each)
         for each in offered:
             each.is_searched = each in chosen and each.concept.use is not False
-            each.reason = self._reason(each)
+        searched = [each for each in offered if each.is_searched]
+        roomy = (
+            r for r in (Reach.CORE, Reach.APART) if searched and not self._is_large(_widened(searched, r))
+        )
+        self._reach = next(roomy, Reach.NAMES)  # of the balanced version
+        for each in offered:
+            each.reason = self._what_changed(each) if each.is_searched else self._why_left_out(each)
 
     def _needless_of(self, chosen: list[Placed]) -> Placed | None:
         """Where one concept alone has few hits, the other must lose no example that it finds."""
@@ -197,14 +200,24 @@ class Drafter:
         is_disease = any(name.sort is Sort.CONDITION for name in block.names)
         return rank, role is Role.POPULATION and not is_disease and not self.is_proposed
 
-    def _reason(self, placed: Placed) -> str:
-        concept, block, total = placed.concept, placed.block, len(self._examples.pmids)
+    def _what_changed(self, placed: Placed) -> str:
+        (block,) = _widened([placed], self._reach)
+        spared = " or ".join(f"“{words}”" for words in block.not_needed)
+        notes = [
+            "It is widened to a broader subject, since the examples need that."
+            * (block.reach is Reach.ABOVE),
+            f"A hit need not say {spared}." * bool(spared),
+            f"It loses {self._lost(placed)}." * (placed.kept < LEAST_KEPT),
+        ]
+        return " ".join(filter(None, notes))
+
+    def _lost(self, placed: Placed) -> str:
+        total = len(self._examples.pmids)
+        return f"{total - round(placed.kept * total):,} of the {total:,} examples"
+
+    def _why_left_out(self, placed: Placed) -> str:
+        concept, block = placed.concept, placed.block
         assert block
-        lost = f"{total - round(placed.kept * total):,} of the {total:,} examples"
-        if placed.is_searched:
-            if block.reach is Reach.ABOVE:
-                return "It is widened to a broader subject, since the examples need that."
-            return f"It loses {lost}." if placed.kept < LEAST_KEPT else ""
         if concept.use is False:
             return "You switched it off."
         if concept.role in _NOT_SEARCHED:
@@ -212,7 +225,7 @@ class Drafter:
         if placed is self._needless:
             return "The other concept has few hits alone, and this would lose an example."
         if placed.kept < LEAST_KEPT:
-            return f"It would lose {lost}."
+            return f"It would lose {self._lost(placed)}."
         if block.is_vague:
             return "Its words are too general to search for."
         return "Two concepts are enough here, and a third would lose studies."

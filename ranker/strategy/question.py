@@ -91,6 +91,11 @@ class _Stretch:
         return next((each for each in reversed(sorts) if each not in (Sort.OTHER, Sort.BODY)), Sort.OTHER)
 
 
+def is_filler(phrase: Phrase) -> bool:
+    """Such as `patients` and `the effect`, which any question may have."""
+    return senses(phrase) <= _FILLER
+
+
 def design_of(text: str) -> str | None:
     """The fixed block that some words of any study ask for."""
     phrase = words(text)
@@ -157,7 +162,7 @@ def _stretches(names: Names, text: str) -> Iterator[_Stretch]:
 
     def ended() -> Iterator[_Stretch]:
         nonlocal joint
-        if run and not senses(tuple(folded[n] for n in run)) <= _FILLER:
+        if run and not is_filler(tuple(folded[n] for n in run)):
             typed = text[bounds[2 * run[0]] : bounds[2 * run[-1] + 1]]
             yield _Stretch(" ".join(typed.split()), joint, cue, [])
             joint = _Cue.NONE

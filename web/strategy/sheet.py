@@ -77,7 +77,10 @@ class Sheet:
                     if role == was.role
                     else None
                 )
-                concepts.append({"text": text, "role": role, "use": use})
+                # Without a question, the roles are too rough a guess to choose by.
+                concepts.append(
+                    {"text": text, "role": role, "use": use if self.question or not was else is_on}
+                )
         is_unchanged = [row for row in rows if row[0].strip()] == before
         if not concepts:
             raise UserError("Keep at least one concept.")

@@ -72,6 +72,13 @@ def test_even_a_broad_block_keeps_to_its_concept(with_real_mesh, concept, wanted
     assert [term for term in unwanted if re.search(rf'(^|OR |\()"?{re.escape(term)}', query)] == []
 
 
+def test_a_qualifier_that_is_not_searched_for_is_named(with_real_mesh):
+    concepts = medsift.write_strategy(
+        with_real_mesh, question="Laparoscopy for advanced ovarian cancer"
+    ).concepts
+    assert concepts[1].reason == "A hit need not say “advanced”."
+
+
 def test_each_edit_of_a_published_strategy_changes_one_line(with_real_mesh, shared):
     examples, edits = medsift.search(with_real_mesh, "cancer[ti] AND diagnos*[ti]", limit=10).results, 0
     for row in (shared / "data/queries/ovid.jsonl").read_bytes().splitlines()[::4]:
