@@ -1,6 +1,7 @@
 """Find the abbreviations that a text defines in brackets, after Schwartz and Hearst (2003)."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.stop_words import STOP_WORDS
@@ -23,16 +24,27 @@ class Definition(NamedTuple):
     end: int
 
 
-def definitions(text: str, starts: tuple[str, ...] = ("",)) -> list[Definition]:
-    """Of the short forms that begin with one of the folded `starts`."""
+def definitions(text: str, starts: tuple[str, ...] = ("",), capitals: int = 2) -> list[Definition]:
+    """Of the short forms that begin with one of the folded `starts`, and have `capitals` or a digit."""
     found = []
     for bracketed in _BRACKETED.finditer(text):
         short, end = bracketed[1], bracketed.start()
-        if fold(short).startswith(starts) and sum(map(str.isupper, short)) >= (2 if short.isalpha() else 1):
+        if fold(short).startswith(starts) and sum(map(str.isupper, short)) >= (
+            capitals if short.isalpha() else 1
+        ):
             clause = _CLAUSE_END.split(text[max(end - _LOOKING_BACK, 0) : end])[-1]
             if long := _long_form("".join(words(short.removesuffix("s"))), clause):
                 found.append(Definition(short, long, end - len(long), end))
     return found
+
+
+def uses(short: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where a short form stands, in the singular or the plural. A pattern would need compiling each time."""
+    short, end = short.removesuffix("s"), 0
+    while (start := text.find(short, end)) >= 0:
+        end = start + len(short) + text.startswith("s", start + len(short))
+        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+            yield start, end
 
 
 def _long_form(letters: str, clause: str) -> str | None:

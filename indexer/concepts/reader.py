@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.concepts.abbreviations import definitions
+from indexer.concepts.abbreviations import definitions, uses
 from indexer.concepts.labels import labelled_names
 from indexer.concepts.variants import variants
 from indexer.mesh import Concept, MeshKind, Vocabulary, vocabulary
@@ -106,7 +106,7 @@ class ConceptReader:
             name = " ".join(words(definition.long))
             long = Mention(definition.start, definition.end, name, self.ui_of(name))
             yield long
-            yield from (long._replace(start=start, end=end) for start, end in _uses(definition.short, text))
+            yield from (long._replace(start=start, end=end) for start, end in uses(definition.short, text))
 
 
 def concept_reader(data_folder: Path) -> ConceptReader:
@@ -122,15 +122,6 @@ def word_orders(term: str) -> list[str]:
     parts = term.split(", ")
     orders = [parts[::-1], parts] if _ENDS_IN_LABEL.search(term) else [parts[::-1]]
     return [name for order in orders if (name := " ".join(words(" ".join(order))))]
-
-
-def _uses(short: str, text: str) -> Iterator[tuple[int, int]]:
-    """In the singular or the plural. A pattern would have to be compiled for each abbreviation."""
-    short, end = short.removesuffix("s"), 0
-    while (start := text.find(short, end)) >= 0:
-        end = start + len(short) + text.startswith("s", start + len(short))
-        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
-            yield start, end
 
 
 def _labelled(text: str) -> Iterator[Mention]:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from indexer.text import words
 
-_AMINO_ACIDS = dict(
+AMINO_ACIDS = dict(
     zip(
         "ARNDCQEGHILKMFPSTWYVX",
         "Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val Ter".split(),  # noqa: SIM905
         strict=True,
     )
 )
-_LETTERS = {name.upper(): letter for letter, name in _AMINO_ACIDS.items()}
-_ONE, _THREE = f"[{''.join(_AMINO_ACIDS)}]", "|".join(_AMINO_ACIDS.values())
+_LETTERS = {name.upper(): letter for letter, name in AMINO_ACIDS.items()}
+_ONE, _THREE = f"[{''.join(AMINO_ACIDS)}]", "|".join(AMINO_ACIDS.values())
 _ALLELE = r"[0-9]{1,4}(?::[0-9]{2,3}){0,3}[A-Za-z]?"
 _KINDS = (
     # HLA-B*57:01, which had no colon until 2010
@@ -60,11 +60,11 @@ def _spellings(found: re.Match[str]) -> list[str]:
         written = [found[0], found[0].replace(":", ""), re.sub("[*: ]", "", found[0])]
     elif deleted := _DELETED.search((found["deletion"] or "").upper().replace("DELTA", "")):
         acid, place = _LETTERS.get(deleted[1], deleted[1]), deleted[2]
-        written = [found[0].removeprefix("p."), f"{acid}{place}del", f"{_AMINO_ACIDS[acid]}{place}del"]
+        written = [found[0].removeprefix("p."), f"{acid}{place}del", f"{AMINO_ACIDS[acid]}{place}del"]
         written += [f"delta{acid}{place}", f"delta {acid}{place}"]
     elif substitution := _SUBSTITUTION.search((found["protein"] or "").upper()):
         old, place, new = (_LETTERS.get(part, part) for part in substitution.groups())
-        written = [substitution[0], old + place + new, _AMINO_ACIDS[old] + place + _AMINO_ACIDS[new]]
+        written = [substitution[0], old + place + new, AMINO_ACIDS[old] + place + AMINO_ACIDS[new]]
     elif found["position"]:
         place, old, new = found.group("position", "old", "new")
         written = [f"{place}{old} {new}", old + place + new, f"{place} {old} {new}"]

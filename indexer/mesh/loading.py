@@ -30,6 +30,7 @@ _LAYOUTS = {
 }
 _TERMS = "ConceptList/Concept/TermList/Term/"
 _ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
+_MAPPED_TO = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class _Entry(NamedTuple):
     terms: list[str]
     tree_numbers: list[str]
     actions: list[str]
+    mapped_to: list[str]
 
 
 def load_mesh(data_folder: Path, paths: Iterable[Path], progress: Progress | None = None) -> list[LoadedFile]:
@@ -127,6 +129,7 @@ def _insert(database: sqlite3.Connection, entry: _Entry) -> None:
     database.executemany(
         "INSERT OR IGNORE INTO action VALUES (?, ?)", [(action, ui) for action in entry.actions]
     )
+    database.executemany("INSERT OR IGNORE INTO mapping VALUES (?, ?)", [(ui, to) for to in entry.mapped_to])
 
 
 def _entries(path: Path, report: Callable[[int], None]) -> Iterator[_Entry]:
@@ -147,6 +150,7 @@ def _entries(path: Path, report: Callable[[int], None]) -> Iterator[_Entry]:
             terms,
             _texts(element, "TreeNumberList/TreeNumber"),
             _texts(element, _ACTIONS),
+            [ui.lstrip("*") for ui in _texts(element, _MAPPED_TO)],  # a star marks the major ones
         )
 
 

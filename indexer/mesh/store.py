@@ -24,6 +24,7 @@ CREATE TABLE concept (ui TEXT PRIMARY KEY, name TEXT, key TEXT, numbers TEXT) WI
 CREATE TABLE term (key TEXT, ui TEXT, text TEXT, preferred INTEGER, PRIMARY KEY (key, ui)) WITHOUT ROWID;
 CREATE TABLE tree (number TEXT PRIMARY KEY, ui TEXT) WITHOUT ROWID;
 CREATE TABLE action (action TEXT, ui TEXT, PRIMARY KEY (action, ui)) WITHOUT ROWID;
+CREATE TABLE mapping (ui TEXT, heading TEXT, PRIMARY KEY (ui, heading)) WITHOUT ROWID;
 CREATE TABLE about (source TEXT, concepts INTEGER);
 CREATE INDEX term_of_concept ON term (ui);
 """
@@ -147,6 +148,22 @@ class MeshTable:
     def acting_as(self, action: Concept) -> list[Concept]:
         """The substances that have this pharmacological action."""
         return self._concepts("JOIN action USING (ui) WHERE action = ?", action.ui)
+
+    def every(self) -> list[Concept]:
+        return self._concepts("")
+
+    def every_term(self) -> list[tuple[str, str]]:
+        """Each after its concept's identifier."""
+        return self._rows("SELECT ui, text FROM term ORDER BY NOT preferred")
+
+    @property
+    def has_mappings(self) -> bool:
+        """False for a file that 0.2.0 loaded."""
+        return bool(self._rows("SELECT 1 FROM sqlite_master WHERE name = 'mapping'"))
+
+    def mappings(self) -> list[tuple[str, str]]:
+        """The identifiers of each supplementary concept and of a heading that it is indexed under."""
+        return self._rows("SELECT ui, heading FROM mapping") if self.has_mappings else []
 
     def complete(self, prefix: str, limit: int = 10) -> list[tuple[str, str]]:
         """Names, each with the term that starts with `prefix`: own names first, then shorter terms."""

@@ -90,6 +90,13 @@ class LoadMeshRequest(Request):
     )
 
 
+class LoadGenesRequest(Request):
+    path: Path | None = Field(
+        default=None, kw_only=False, description="HGNC's complete set, hgnc_complete_set.txt, gzipped or not."
+    )
+    download: bool = Field(default=False, description="Get it from HGNC.")
+
+
 class NightlyRequest(Request):
     update: bool | None = Field(default=None, description="Bring the records up to date each night.")
     back_up: bool | None = Field(default=None, description="Back up the topics each night.")

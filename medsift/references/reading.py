@@ -3,7 +3,9 @@
 Each format's library is imported only when that format is met, so that a list of PMIDs costs nothing.
 """
 
+import csv
 import re
+from collections.abc import Callable
 from importlib import import_module
 from itertools import islice
 
@@ -11,9 +13,10 @@ from indexer.errors import BadFileError
 from medsift.files import as_phrase, decode_text
 from medsift.references.limits import MAX_ENTRIES, MAX_FILE_BYTES, MAX_LINES, check_limit
 from medsift.references.readers import delimited, free_text, medline, named_fields, ris, short_tags
+from medsift.references.readers.columns import HEADER_ROWS
 from medsift.references.reference import ReferenceList
 
-__all__ = ["MAX_FILE_BYTES", "read_references"]
+__all__ = ["MAX_FILE_BYTES", "read_references", "read_table"]
 
 _HEAD = 200_000  # characters in which a format must show itself
 _UNREAD_BINARY = {
@@ -65,22 +68,49 @@ def _read(data: bytes | str, label_column: str | None) -> ReferenceList:
         data = data.encode(errors="replace")
     if data.startswith(b"PK\x03\x04"):
         return _read_with("workbook", data, label_column)
-    if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:
-        raise BadFileError("it is locked with a password. Save a copy with none")
-    for start, advice in _UNREAD_BINARY.items():
-        if data.startswith(start):
-            raise BadFileError(advice)
+    _refuse_binary(data)
     text = decode_text(data)
     if _XML.match(text):
         return _read_with("xml", text)
-    for old, new in _CLEANING.items():  # one at a time, since each copy may take hundreds of megabytes
-        text = text.replace(old, new)
-    text = _FENCE.sub("", text)  # as text from a chat has them
+    text = _FENCE.sub("", _cleaned(text))  # as text from a chat has them
     check_limit(text.count("\n"), MAX_LINES, "lines")
     found = _read_text(text, label_column)
     if _GARBLED.search(text):
         found.notices.append("Some letters could not be read, in titles or notes. Save the file as UTF-8.")
     return found
+
+
+def read_table(data: bytes, name: str, is_header: Callable[[list[str]], bool]) -> list[list[str]]:
+    """The rows of a table that is no list of references, from its header on. Empty if it has none."""
+    try:
+        check_limit(len(data), MAX_FILE_BYTES, "bytes")
+        if data.startswith(b"PK\x03\x04"):
+            tables = list(import_module("medsift.references.readers.workbook").load_sheets(data).values())
+        else:
+            _refuse_binary(data)
+            text = _cleaned(decode_text(data))
+            head = text[:_HEAD].split("\n")[:HEADER_ROWS]
+            fitting = (s for s in delimited.SEPARATORS if any(map(is_header, csv.reader(head, delimiter=s))))
+            tables = [delimited.split_rows(text, separator) for separator in islice(fitting, 1)]
+    except (BadFileError, csv.Error) as error:
+        raise BadFileError(f"Cannot read {name}: {as_phrase(BadFileError(error))}.") from error
+    return next(
+        (rows[n:] for rows in tables for n, row in enumerate(rows[:HEADER_ROWS]) if is_header(row)), []
+    )
+
+
+def _cleaned(text: str) -> str:
+    for old, new in _CLEANING.items():  # one at a time, since each copy may take hundreds of megabytes
+        text = text.replace(old, new)
+    return text
+
+
+def _refuse_binary(data: bytes) -> None:
+    if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:
+        raise BadFileError("it is locked with a password. Save a copy with none")
+    for start, advice in _UNREAD_BINARY.items():
+        if data.startswith(start):
+            raise BadFileError(advice)
 
 
 def _read_text(text: str, label_column: str | None) -> ReferenceList:

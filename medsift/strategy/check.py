@@ -23,7 +23,7 @@ from ranker.strategy.checking import Check
 from ranker.strategy.corpus import Corpus
 from ranker.strategy.editing import text_with, text_without
 from ranker.strategy.lines import LABEL_LENGTH, NumberedLines
-from ranker.strategy.structure import Matches, required
+from ranker.strategy.structure import Matches, excluded, required
 from ranker.strategy.subjects import is_limit
 
 MAX_LISTED = 1_000  # missed records that are given with their titles and clauses
@@ -94,6 +94,7 @@ class Outline:
     examples: int
     examples_found: int
     blocks: list[CheckedBlock]
+    exclusions: list[str]  # what stands after NOT, and so in no block
     other_concepts: list[BlockChange]
     missed_examples: list[MissedRecord]
     missing: list[int]
@@ -161,6 +162,7 @@ def _outline(corpus: Corpus, lines: NumberedLines, known: Examples, request: Che
         examples=len(examples),
         examples_found=len(found),
         blocks=editor.blocks(),
+        exclusions=[excerpt(lines.spelt(clause), 4 * LABEL_LENGTH) for clause in excluded(parsed.tree)],
         other_concepts=editor.other_concepts(),
         missed_examples=missed_records(snapshot, lines, examples[~is_member(examples, found)][:MAX_LISTED]),
         missing=known.missing.tolist(),

@@ -21,6 +21,7 @@ from ranker.strategy.usage import Usage
 _SPECIFIC = (Sort.CONDITION, Sort.TEST, Sort.INTERVENTION)
 _MOST_MISSED = 10
 _LEAST_USES = 10
+_LARGEST_PARENT = 30  # narrower headings
 
 
 @dataclass(frozen=True)
@@ -143,13 +144,20 @@ class Blocks:
             parts[-1] = noun = Name(noun.words)  # in tendon tears, it is not the fluid
         has_site = any(part.sort is Sort.BODY for part in parts)
         cores = [p for p in parts if self.is_rare(p) and (p.heading or (p is noun and not is_vague))]
+        cores = [p for p in cores if p is not noun or p.sort is not Sort.BODY]  # a sore throat is no throat
         cores += [part for part in parts if part.sort is Sort.CONDITION and not has_site]
         parts.sort(key=lambda p: (p not in cores, p.sort not in _SPECIFIC, self.names.share(p.words)))
         core, other = self.of_name(parts[0]), any_of(self.terms.own(parts[1]))
         reach = Reach.CORE if cores else Reach.ABOVE
         options = [
             *self.terms.forms(phrase, "name of the concept", typed=True),
-            Choice(joined(Operator.AND, [core.tree, other]), f"the parts of {written(phrase)}, apart"),
+            Choice(
+                joined(
+                    Operator.AND,
+                    [any_of(self.terms.own(parts[0])) if parts[0].sort is Sort.BODY else core.tree, other],
+                ),
+                f"the parts of {written(phrase)}, apart",
+            ),
             *(replace(choice, reach=max(reach, choice.reach)) for choice in core.options),
         ]
         needed = [part.words for part in parts[:2]]
@@ -160,14 +168,20 @@ class Blocks:
         return self.names.share(name.words) < RARE or (len(name.words) > 1 and name.sort in _SPECIFIC)
 
     def _above(self, name: Name) -> Iterator[Choice]:
-        """The broader headings that keep a word of the name: Leishmaniasis for visceral leishmaniasis."""
-        if not name.heading or name.has_label or name.sort not in _SPECIFIC:
+        """Its main words, and the nearest broader heading. One that keeps a word of the name comes first."""
+        if name.has_label or name.sort is Sort.PEOPLE:
             return
-        own = senses(tuple(filter(is_subject_word, (*name.words, *natural_order(name.heading.name)))))
-        level = self.names.parents(name.heading)
+        telling = [word for word in name.words if is_subject_word(word)]
+        for word in sorted(telling, key=lambda word: self.names.share((word,))) if name.words[1:] else ():
+            (part,) = self.names.parts((word,))
+            if self.is_rare(part) or (part.heading and part.sort is name.sort):
+                forms = self.terms.forms((word,), f"main word of {written(name.words)}", typed=True)
+                yield from (replace(choice, reach=Reach.ABOVE) for choice in forms)
+        level = self.names.parents(name.heading) if name.heading else []
         near = [*level, *(each for parent in level for each in self.names.parents(parent))]
-        kept = [each for each in near if own & senses(natural_order(each.name))]
-        if broader := min(kept, key=lambda each: len(self.names.kinds(each)), default=None):
+        kept = [each for each in near if senses(tuple(telling)) & senses(natural_order(each.name))]
+        small = [each for each in level if len(self.names.kinds(each)) <= _LARGEST_PARENT]
+        if broader := min(kept or small, key=lambda each: len(self.names.kinds(each)), default=None):
             for choice in self.terms.of(Name(natural_order(broader.name), broader)):
                 yield replace(choice, reach=Reach.ABOVE, reason=f"of the broader heading {broader.name}")
 

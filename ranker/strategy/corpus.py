@@ -91,10 +91,11 @@ class Corpus:
         return (self.count(query) - of_added) / self._sampled
 
     def projected(self, query: Node) -> int | None:
-        """Its hits in all of PubMed, to two figures. None unless the index is a sample of it."""
+        """Its hits in all of PubMed, to two figures. None unless the index is a sample with a few hits."""
         if self.snapshot.scope or not _LEAST_SAMPLE <= self._sampled < PUBMED_SIZE * 0.9:
             return None
-        return int(float(f"{self.share(query) * PUBMED_SIZE:.2g}"))
+        share = self.share(query)
+        return int(float(f"{share * PUBMED_SIZE:.2g}")) if share * self._sampled > 2 else None
 
     def _word_share(self, pattern: str) -> float:
         snapshot = self.snapshot
@@ -137,6 +138,7 @@ class Corpus:
                 family += [other for other in self._starting(stem(spelling)) if stem(other) == stem(spelling)]
             counts = {form: self.frequency(form) for form in family}
             usual = [form for form, count in counts.items() if count > _RARE_FORM * sum(counts.values())]
+            usual += [spelling] * (spelling not in usual)
             if alone:
                 usual = [form for form in usual if self._goes_with(form, numbers(spelling))]
                 counts = {form: counts[form] for form in counts if form in usual or counts[form] < _FEW_HITS}

@@ -133,12 +133,24 @@ class Drafter:
         if not (block := self.blocks.of(concept.text)):
             return Placed(concept, None, 0.0, reason="It has no word to search for.")
         best = max(map(block.at, (Reach.NAMES, Reach.APART, Reach.CORE)), key=self._kept)
-        if MOSTLY <= self._kept(best) < LEAST_KEPT and concept.role in _SEARCHED:
+        if MOSTLY <= self._kept(best) < 1 and concept.role in _SEARCHED:
             missed = self._examples.pmids[~self._examples.of(best.tree)]
             best = best.with_choices(self.blocks.stand_ins(best, missed))
-        if self._kept(best) < LEAST_KEPT <= self._kept(above := best.at(Reach.ABOVE)):
-            best = above
+        if self._kept(best) < LEAST_KEPT <= self._kept(best.at(Reach.ABOVE)):
+            best = self._just_wide_enough(best)
         return Placed(concept, best, self._kept(best))
+
+    def _just_wide_enough(self, block: Block) -> Block:
+        """With only those terms of a broader subject that find an example which it misses."""
+        kept, found = (
+            [c for c in block.options if c.reach < Reach.ABOVE],
+            self._examples.of(block.at(Reach.CORE).tree),
+        )
+        for choice in (each for each in block.options if each.reach is Reach.ABOVE):
+            if (self._examples.of(choice.term) & ~found).any():
+                kept.append(choice)
+                found = found | self._examples.of(choice.term)
+        return replace(block, options=tuple(kept), reach=Reach.ABOVE)
 
     def _choose(self) -> None:
         """One concept for each of the two roles. Another is added only to make two, or to cut many hits."""
@@ -159,7 +171,7 @@ class Drafter:
         self._third = None
         for each in (each for each in fitting if each not in chosen):
             is_tested = len(self._examples.pmids) > 0 or self._priority(each)[0] <= _Rank.SECOND
-            is_third = len(chosen) == 2 and each in main and each.kept == 1 and not self.is_proposed
+            is_third = len(chosen) == 2 and self._may_be_third(each, chosen)
             may_join = is_third or (len(chosen) == 1 and is_tested)
             if not chosen or (may_join and self._is_large(_widened(chosen, Reach.NAMES))):
                 self._third = each if is_third else None
@@ -174,6 +186,15 @@ class Drafter:
         for each in offered:
             each.reason = self._what_changed(each) if each.is_searched else self._why_left_out(each)
 
+    def _may_be_third(self, placed: Placed, chosen: list[Placed]) -> bool:
+        """A main concept that MeSH knows, or else the outcome of a question that names no condition."""
+        if self.is_proposed or placed.kept < 1 or not placed.block or placed.block.is_vague:
+            return False
+        if placed.concept.role is Role.OUTCOME:
+            return not any(each.block and each.block.sort is Sort.CONDITION for each in chosen)
+        is_known = any(name.sort is not Sort.OTHER for name in placed.block.names)
+        return is_known and self._priority(placed)[0] is _Rank.MAIN
+
     def _needless_of(self, chosen: list[Placed]) -> Placed | None:
         """Where one concept alone has few hits, the other must lose no example that it finds."""
         in_order = sorted(chosen, key=lambda each: each.concept.role is not Role.POPULATION)
@@ -187,7 +208,7 @@ class Drafter:
         return None
 
     def _priority(self, placed: Placed) -> tuple[_Rank, bool]:
-        """A disease comes before the people who have it."""
+        """A disease comes before the people who have it, and a drug or a test before a looser phrase."""
         role, block = placed.concept.role, placed.block
         assert block
         if role is Role.DESIGN:
@@ -197,8 +218,10 @@ class Drafter:
         else:
             is_place = any(name.heading and is_under(name.heading, "Z") for name in block.names)
             rank = _Rank.SECOND if role is Role.OUTCOME or block.is_vague or is_place else _Rank.MAIN
-        is_disease = any(name.sort is Sort.CONDITION for name in block.names)
-        return rank, role is Role.POPULATION and not is_disease and not self.is_proposed
+        is_typical = block.sort is Sort.CONDITION
+        if role is not Role.POPULATION:
+            is_typical = block.sort is not Sort.OTHER or any(map(self.blocks.is_rare, block.names))
+        return rank, not is_typical and not self.is_proposed
 
     def _what_changed(self, placed: Placed) -> str:
         (block,) = _widened([placed], self._reach)

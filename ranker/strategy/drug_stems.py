@@ -71,7 +71,7 @@ Thiazolidinediones | thiazolidinediones, glitazones | -glitazone
 Tryptamines | triptans | -triptan
 """
 _SHORTEST_NAME = 7  # leaves out April and the like
-_LOOKALIKES = frozenset({"apomorphine", "atomoxetine", "vinblastine"})
+_LOOKALIKES = frozenset({"anthracycline", "apomorphine", "atomoxetine", "vinblastine"})
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import TypeAlias
 
+from indexer.concepts.equivalents import EQUIVALENTS
 from indexer.concepts.general_words import is_general
 from indexer.query import english
 from indexer.stop_words import STOP_WORDS
@@ -14,23 +15,6 @@ Phrase: TypeAlias = tuple[str, ...]  # folded words; the last may end in a wildc
 Senses: TypeAlias = frozenset[str]
 
 FUNCTION_WORDS = STOP_WORDS | english.STOP_WORDS
-
-# Words that stand for one another in any name, but share no long stem: mostly a noun and its Latin or Greek
-# adjective. MeSH's entry terms leave the adjectives out.
-_BODY_SITES = """
-abdomen abdominal, artery arterial, bladder vesical, bone osseous, brain cerebral intracerebral intracranial,
-breast mammary, colon colonic, eye ocular ophthalmic, heart cardiac, intestine bowel gut, joint articular,
-kidney renal, liver hepatic, lung pulmonary, muscle muscular, nerve neural, nose nasal, ovary ovarian,
-pancreas pancreatic, pelvis pelvic, prostate prostatic, rectum rectal, retina retinal, skin cutaneous dermal,
-spine spinal, spleen splenic, stomach gastric, thorax thoracic chest, tooth dental, uterus uterine,
-vein venous, vessel vascular
-"""
-_EQUIVALENTS = """
-adolescent adolescence teenager, child childhood pediatric, elderly geriatric, newborn neonate neonatal,
-mother maternal, pregnancy pregnant, nurse nursing, anxiety anxious, bleeding hemorrhage, diet dietary,
-image imaging, cancer carcinoma neoplasm tumor malignancy, obesity obese, smoking smoker, surgery surgical,
-virus viral, inhibitor inhibition blocker blockade antagonist
-"""
 
 _ENDING_LIST = """
 a ae al ally ance ancy ant ants ar ated ation ations e ed ence ent es ia ial ias iasis ic ical ically ics ies
@@ -64,9 +48,8 @@ def root(word: str) -> str:
     return min((stem(form) for form in english.forms(word.rstrip("*"))), key=lambda key: (len(key), key))
 
 
-_ROWS = [row.split() for row in f"{_BODY_SITES},{_EQUIVALENTS}".split(",")]
-_SENSES = {root(word): root(row[0]) for row in _ROWS for word in row}
-_ROW_OF = {root(word): row for row in _ROWS for word in row}
+_SENSES = {root(word): root(row[0]) for row in EQUIVALENTS for word in row}
+_ROW_OF = {root(word): row for row in EQUIVALENTS for word in row}
 
 
 @lru_cache(maxsize=65_536)

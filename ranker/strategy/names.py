@@ -48,7 +48,7 @@ class Sort(Enum):
 
 # The first that holds a place of the heading in MeSH's tree is its sort.
 _BRANCHES = {
-    Sort.METHOD: "V E05.318 E05.337 E05.581 N05.715.360 N06.850.520",
+    Sort.METHOD: "V E01.789 E05.318 E05.337 E05.581 N05.715.360 N06.850.520",
     Sort.TEST: "E01.370.350 E01.370.388 E01.370.225",
     Sort.CONDITION: "C F03 F01.145.126 F01.470.132 G08.686.784.769 B02 B03 B04",
     Sort.PEOPLE: "M Z B01.050 F01.829.263.500",
@@ -205,14 +205,16 @@ class Names:
         indexed = Boolean(Operator.AND, (titled, _INDEXED))
         for name, heading in (holding := self._holding(phrase)).items():
             extra = [word for word in name if sense(word) not in own and senses((word,))]
-            if not is_under(heading, "H02") and not (Name(name).has_label and len(extra) < 2):
+            if not is_under(heading, "H") and not (Name(name).has_label and len(extra) < 2):
                 share = corpus.overlap(indexed, heading_term(heading)) if extra else 1
                 if len(extra) == 1 and corpus.count(indexed) < _FEW_RECORDS <= corpus.count(titled):
                     share = corpus.overlap(titled, Term(extra[0], "tiab")) * (is_subject_word(extra[0]))
                 if len(extra) == 1 < len(phrase) and not corpus.count(indexed):  # nothing speaks against it
                     share = max(share, MOSTLY * (len(set(holding.values())) == 1))
                 shares[heading] = max(share, shares.get(heading, 0))
-        best = max(shares, key=lambda heading: (shares[heading], -len(self.kinds(heading))), default=None)
+        best = max(
+            shares, key=lambda h: (shares[h], not is_under(h, "E07"), -len(self.kinds(h))), default=None
+        )
         return best if best and shares[best] >= MOSTLY else None
 
     def _holding(self, phrase: Phrase) -> dict[Phrase, Heading]:

@@ -48,18 +48,21 @@ _CUE_WORDS = {
     _Cue.RESULT: "on improve improves improving reduce reduces reducing prevent prevents preventing increase "
     "increases increasing decrease decreases affect affects cause causes predict predicts predicting "
     "associated",
-    _Cue.NONE: " ".join([*english.STOP_WORDS, "better used under between before people living"]),
+    _Cue.NONE: " ".join([*english.STOP_WORDS, "better used under between before living"]),
 }
 _CUES = {word: cue for cue in reversed(_CUE_WORDS) for word in _CUE_WORDS[cue].split()}
 _FILLER_WORDS = """
-patient participant subject individual person effect effective impact role use association relationship
-influence comparison evaluation lead treating treat help study
+patient participant subject individual people effect effective impact role use association relationship
+influence comparison evaluation treating treat help study
 """
 _OUTCOME_WORDS = """
-mortality death survival outcome risk prevalence incidence prognosis safety efficacy effectiveness cost
+mortality death survival outcome risk prevalence incidence prognosis prognostic safety efficacy effectiveness cost
 adverse complication recurrence severity quality
 """
 _FILLER, _OUTCOMES = (senses(tuple(listed.split())) for listed in (_FILLER_WORDS, _OUTCOME_WORDS))
+_KINDS_OF_STUDY = senses(
+    ("qualitative", "synthesis", "scoping", "umbrella", "narrative", "observational", "cohort")
+)
 _PICO = re.compile(r"(?<!\S)([PICO]|(?:Population|Participant|Intervention|Compar(?:ison|ator)|Outcome)s?):")
 _BREAK = re.compile(r"[.;:?!]\s|[()\[\]]|\n")
 # The words of the two fixed blocks, which also tell a question's design.
@@ -137,9 +140,20 @@ def _read(names: Names, question: str, may_halve: bool = True) -> list[Concept]:
             concepts[-1] = replace(concepts[-1], text=f"{concepts[-1].text} or {stretch.text}")
         else:
             concepts.append(Concept(stretch.text, role))
+    if any(design_of(each.text) == "diagnostic accuracy" for each in found):
+        concepts = _conditions_joined(concepts, {each.text for each in found if each.sort is Sort.CONDITION})
     if may_halve and len(found) == 1 and len(halves := _halved(found[0])) == 2:
         return [Concept(each.text, _role(each, halves)) for each in halves]
     return concepts
+
+
+def _conditions_joined(concepts: list[Concept], conditions: set[str]) -> list[Concept]:
+    """A study of a test may name the condition that it looks for, or only the one that its patients have."""
+    joined = [
+        c for c in concepts if c.role is Role.POPULATION and conditions.issuperset(c.text.split(" or "))
+    ]
+    either = Concept(" or ".join(each.text for each in joined), Role.POPULATION)
+    return [either if each in joined else each for each in concepts]
 
 
 def alternatives(names: Names, text: str) -> list[Phrase]:
@@ -181,6 +195,7 @@ def _stretches(names: Names, text: str) -> Iterator[_Stretch]:
             gap,
             text[end : end + 1],
         )
+        word = "causes" if word in ("lead", "leads") and folded[place + 1 : place + 2] == ["to"] else word
         if is_within or word not in _CUES:
             run.append(place)
             continue
@@ -243,8 +258,13 @@ def _completed(names: Names, stretches: list[_Stretch]) -> list[_Stretch]:
 def _role(stretch: _Stretch, every: list[_Stretch]) -> Role:
     sort, cue = stretch.sort, stretch.cue
     said = senses(tuple(filter(is_word, words(stretch.text))))
-    if design_of(stretch.text) or (
-        all(part.sort is Sort.METHOD for part in stretch.parts) and not said & _OUTCOMES
+    is_kind_of_study = said & _KINDS_OF_STUDY and not any(
+        is_subject_word(word) and not senses((word,)) <= _KINDS_OF_STUDY for word in words(stretch.text)
+    )
+    if (
+        design_of(stretch.text)
+        or is_kind_of_study
+        or (all(part.sort is Sort.METHOD for part in stretch.parts) and not said & _OUTCOMES)
     ):
         return Role.DESIGN
     if cue is _Cue.VERSUS and sort not in (Sort.CONDITION, Sort.PEOPLE):

@@ -47,6 +47,14 @@ def required(node: Node) -> list[Node]:
     return list(dict.fromkeys(block for operand in wanted for block in required(operand)))
 
 
+def excluded(node: Node) -> list[Node]:
+    """The clauses that no hit may match."""
+    if isinstance(node, Term) or node.operator is Operator.OR:
+        return []
+    wanted = node.operands[:1] if node.operator is Operator.NOT else node.operands
+    return [*(clause for operand in wanted for clause in excluded(operand)), *node.operands[len(wanted) :]]
+
+
 def unions(node: Node) -> Iterator[list[tuple[Boolean, Node]]]:
     """For each run of ORs that brings hits, however it is bracketed: its clauses, each after its own OR."""
     if isinstance(node, Term):
@@ -142,8 +150,8 @@ class Matches:
         parts = [self.drops(part, pmids) for part in wanted]
         if node.operator is Operator.OR:  # the search that it comes nearest to
             return [min(drops, key=len) for drops in zip(*parts, strict=True)]
-        for excluded in node.operands[len(wanted) :]:
-            culprits = [part for _, part in members(excluded)]
+        for unwanted in node.operands[len(wanted) :]:
+            culprits = [part for _, part in members(unwanted)]
             matched = np.array([self.of(culprit)[rows] for culprit in culprits]).T
             parts.append([[Drop(culprits[row.argmax()], True)] if row.any() else [] for row in matched])
         return [list(dict.fromkeys(chain(*drops))) for drops in zip(*parts, strict=True)]

@@ -67,6 +67,8 @@ class Suggester:
                 )
                 for drugs in filter(None, map(blocks.of, classes)):
                     choices += drugs.choices if (matches.of(drugs.tree) & missed).any() else []
+                wider = concept.at(Reach.ABOVE).choices
+                choices += [choice for choice in wider if (matches.of(choice.term) & missed).any()]
                 choices += blocks.stand_ins(concept, matches.pmids[missed])
             for choice in choices:
                 yield Offer(place, choice), matches.of(choice.term) & wanted

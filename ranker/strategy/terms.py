@@ -5,6 +5,7 @@ as a drug of the class. A word that may mean something else must be borne out by
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -108,7 +109,7 @@ class Terms:
             *self._abbreviations(known, any_of(own), bool(heading)),
             *self._without_general_word(known, any_of(own)),
         ]
-        return without_redundant(own)
+        return without_redundant([*own, *self._brands(name.words, any_of(own))])
 
     def forms(self, phrase: Phrase, reason: str, *, typed: bool = False) -> list[Choice]:
         """Every way in which the records write the phrase. What is `typed` stays even if none does."""
@@ -166,7 +167,8 @@ class Terms:
             if phrase not in known and (len(phrase) > 1 or is_subject_word(phrase[0])):
                 reason = f"{'entry term' if place else 'name'} of the heading {heading.name}"
                 is_used = place < _MOST_NAMES and self._is_in_index(phrase)
-                yield from self._borne_out(self.forms(phrase, reason, typed=is_used), sure, {heading})
+                forms = self.forms(phrase, reason, typed=is_used)
+                yield from self._borne_out(forms, sure, {heading}) if place else forms
 
     def _is_in_index(self, phrase: Phrase) -> bool:
         corpus = self._corpus
@@ -191,11 +193,22 @@ class Terms:
         for short, long in found[:_MOST_SPELLINGS]:
             usual = [senses(tuple(each.split())) for each in long_forms(corpus.snapshot, "".join(short))]
             is_usual = len("".join(short)) > (2 if senses(long) in keys else 3) and senses(long) in usual
-            if is_usual or corpus.overlap(Term(written(short), "tiab"), sure) >= MOSTLY:
-                for text in label_spellings(" ".join(short)):
-                    forms = [text, f"{text}s"] if len(text) > 2 else [text]
-                    used = filter(usage.holders, (tuple(form.split()) for form in forms))
-                    yield from (text_choice(form, f"abbreviation of {written(long)}") for form in used)
+            for text in label_spellings(" ".join(short)):
+                for form in filter(usage.holders, (tuple(each.split()) for each in (text, f"{text}s"))):
+                    choice = text_choice(form, f"abbreviation of {written(long)}")
+                    if (is_usual and " ".join(form) == text) or corpus.overlap(choice.term, sure) >= MOSTLY:
+                        yield choice
+
+    def _brands(self, phrase: Phrase, sure: Node) -> Iterator[Choice]:
+        """A rare word that several records put in brackets after the name."""
+        usage, gloss = self._usage, re.compile(rf" {' '.join(phrase)} \( ([a-z]{{6,}}) [),;]")
+        found = Counter(
+            word for number in usage.holders(phrase) for word in set(gloss.findall(usage.texts[number]))
+        )
+        for word, records in found.items():
+            if records > 1 and self._corpus.word_share(word) < RARE:
+                choice = text_choice((word,), f"given in brackets after {written(phrase)}")
+                yield from [choice] * (self._corpus.overlap(choice.term, sure) >= MOSTLY)
 
     def _without_general_word(self, phrases: list[Phrase], sure: Node) -> Iterator[Choice]:
         """`Immune checkpoint` for immune checkpoint inhibitors, where it seldom stands for anything else."""
@@ -225,6 +238,10 @@ class Terms:
         reasons = dict.fromkeys(self._listed_drugs(name, own), "drug that the records name as one") | reasons
         weights = {p: max(map(usage.weight, usage.wordings(p)), default=(0, 0)) for p in reasons}
         is_taxonomy = heading is None or is_under(heading, *_TREES_OF_KINDS) or heading.name in DRUG_CLASSES
+        is_taxonomy &= (
+            name.is_own_name or len(name.words) > 1 or bool(heading and heading.name in USUAL_NAMES)
+        )
+        sure = sure if is_taxonomy else any_of(choice for choice in own if choice.phrase)
         family, chosen = (
             {*every, *(d for a in every for d in names.acting_as(a))} if is_taxonomy else set(),
             list[Choice](),

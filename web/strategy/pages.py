@@ -51,7 +51,7 @@ def filled_sheet(
     if question.strip() != shown.question:  # the ticks and the concepts were those of another question
         shown, ticked = replace(shown, concepts=[], written=None), None
     chosen = replace(chosen, ticked=ticked or [])
-    return replace(shown, chosen=chosen, question=question.strip(), syntax=syntax)
+    return replace(shown, chosen=chosen, question=question.strip(), syntax=syntax, kept_as=sheet)
 
 
 def concept_rows(
@@ -99,8 +99,11 @@ def rewrite(
     typed: Typed,
     rows: Annotated[list[tuple[str, str, bool]], Depends(concept_rows)],
 ) -> Response:
-    """From the concepts and the ticks as they are on the screen."""
-    return _written(request, library, sheet.with_concepts(rows), typed)
+    """From the concepts and the ticks on the screen. Ticks alone only test a strategy that was edited."""
+    changed = sheet.with_concepts(rows)
+    if changed is sheet and sheet.written and not sheet.is_written(typed):
+        return _shown(request, library, replace(sheet, query=typed))
+    return _written(request, library, changed, typed)
 
 
 def _written(request: Request, library: Library, sheet: Sheet, typed: str) -> Response:
@@ -131,7 +134,7 @@ def edit(
 ) -> Response:
     new = new.replace("\r\n", "\n")
     if action == "undo":
-        return _shown(request, library, sheet.undone(typed))
+        return _shown(request, library, sheet.undone(library, typed))
     if action == "replace":
         return _shown(request, library, sheet.replaced_by(new, typed))
     if action == "strike":

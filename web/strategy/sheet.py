@@ -48,7 +48,9 @@ class Sheet:
     query: str = ""
     syntax: Syntax = "auto"
     written: StrategyAnswer | None = None
-    edits: list[tuple[str, str]] = field(default_factory=list)  # the strategy before and after each
+    # For each, the strategy before and after it, and the name of the sheet before it.
+    edits: list[tuple[str, str, str]] = field(default_factory=list)
+    kept_as: str = ""  # the name of the sheet that is on the screen
 
     def request(self, **options: Any) -> CheckStrategyRequest:
         given = {
@@ -88,17 +90,25 @@ class Sheet:
 
     def replaced_by(self, query: str, typed: str) -> "Sheet":
         """`typed` is what the box holds now."""
-        edits = [*self.edits, (typed, query)] if typed.strip() and typed != query else self.edits
+        edits = (
+            [*self.edits, (typed, query, self.kept_as)] if typed.strip() and typed != query else self.edits
+        )
         return replace(self, query=query, edits=edits[-_MOST_UNDONE:])
 
     def edited(self, query: str, typed: str) -> "Sheet":
         return self.replaced_by(_keeping_hand_edits(self.query, query, typed), typed)
 
-    def undone(self, typed: str) -> "Sheet":
+    def undone(self, library: Library, typed: str) -> "Sheet":
+        """With the concepts that the strategy came from."""
         if not self.edits:
             raise UserError("There is no edit to undo.")
-        before, after = self.edits[-1]
-        return replace(self, query=_keeping_hand_edits(after, before, typed), edits=self.edits[:-1])
+        before, after, name = self.edits[-1]
+        earlier = find_sheet(library, name) or replace(self, concepts=[], written=None)
+        origin = {key: getattr(earlier, key) for key in ("question", "concepts", "written")}
+        return replace(self, query=_keeping_hand_edits(after, before, typed), edits=self.edits[:-1], **origin)
+
+    def is_written(self, query: str) -> bool:
+        return any(query == version.numbered for version in (self.written.versions if self.written else ()))
 
 
 def _keeping_hand_edits(before: str, after: str, typed: str) -> str:

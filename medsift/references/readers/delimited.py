@@ -39,17 +39,20 @@ def _score(row: list[str]) -> int:
 
 
 def read(text: str, separator: str, label_column: str | None) -> ReferenceList:
+    found = table.read(split_rows(text, separator), label_column)
+    found.format = "TSV" if separator == "\t" else "CSV"
+    return found
+
+
+def split_rows(text: str, separator: str) -> list[list[str]]:
     check_limit(text.count(separator), MAX_CELLS, "cells")
     try:
-        rows = list(_rows(text, separator))
+        return list(_rows(text, separator))
     except BadFileError:
         if separator != "\t":
             raise
         # In most TSV, a quote is a character like any other.
-        rows = [line.split(separator) for line in text.split("\n")]
-    found = table.read(rows, label_column)
-    found.format = "TSV" if separator == "\t" else "CSV"
-    return found
+        return [line.split(separator) for line in text.split("\n")]
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

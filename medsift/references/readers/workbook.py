@@ -19,7 +19,7 @@ from medsift.references.reference import ReferenceList
 
 def read(data: bytes, label_column: str | None) -> ReferenceList:
     """Read one sheet. Joining them could mix a sheet of included papers with one of excluded papers."""
-    sheets = _load(data)
+    sheets = load_sheets(data)
     if not sheets:
         return ReferenceList("XLSX")
     tables = [name for name, rows in sheets.items() if any(map(header_score, rows[:HEADER_ROWS]))]
@@ -38,7 +38,7 @@ def read(data: bytes, label_column: str | None) -> ReferenceList:
     return found
 
 
-def _load(data: bytes) -> dict[str, list[list[str]]]:
+def load_sheets(data: bytes) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet that is not empty."""
     try:
         _check_archive(data)

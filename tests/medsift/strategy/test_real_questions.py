@@ -33,6 +33,11 @@ def with_real_mesh(real_library, shared, tmp_path_factory):
             "Hip or knee replacement in obese patients",
             "+intervention: Hip replacement or knee replacement | +population: obese patients",
         ),
+        (
+            "Prognostic value of troponin in older people: a qualitative synthesis",
+            "-outcome: Prognostic value | +intervention: troponin | +population: older people"
+            " | -design: qualitative synthesis",
+        ),
         ("The effect of yoga on blood pressure", "+intervention: yoga | +outcome: blood pressure"),
         (
             "Accuracy of ultrasound versus MRI for appendicitis",
@@ -61,6 +66,8 @@ def test_each_concept_gets_its_role(with_real_mesh, question, expected):
         ("immune checkpoint inhibitors", ["nivolumab", "pembrolizumab", '"pd 1"'], ["cisplatin"]),
         ("tendon tears", ["Tendons[mh]"], ["Tears[mh]"]),
         ("kidney failure", ["renal failure"], ["heart"]),
+        ("laparoscopic", ["Laparoscopy[mh]"], ["Laparoscopes"]),
+        ("dry mouth", ['"dry mouth'], ["teeth", "enamel"]),
         ("cirrhosis", ['"Liver Cirrhosis"[mh]'], []),
         ("fractures", ['"Fractures, Bone"[mh]'], []),
         ("lactates", ["lactate"], ["lactat*", "lactation"]),
@@ -77,6 +84,13 @@ def test_a_qualifier_that_is_not_searched_for_is_named(with_real_mesh):
         with_real_mesh, question="Laparoscopy for advanced ovarian cancer"
     ).concepts
     assert concepts[1].reason == "A hit need not say “advanced”."
+
+
+def test_the_main_word_of_a_name_is_suggested_where_the_examples_need_it(with_real_mesh):
+    examples = medsift.search(with_real_mesh, "lithium[ti] NOT carbonate[tw]", limit=10).results
+    query = '"lithium carbonate"[tiab] NOT rats[mh]'
+    answer = medsift.check_strategy(with_real_mesh, query, [each.pmid for each in examples])
+    assert (answer.suggestions[0].clause, answer.exclusions) == ("lithium[tiab]", ["rats[mh]"])
 
 
 def test_each_edit_of_a_published_strategy_changes_one_line(with_real_mesh, shared):

@@ -124,6 +124,15 @@ def test_a_question_alone_then_its_concepts_are_changed_and_records_ticked(revie
     expect(names).to_have_count(3)
     page.get_by_label("Role of survival").select_option("comparator")
     expect(names).to_have_count(2)
+    page.get_by_role("button", name="Undo the edit").click()
+    expect(page.get_by_label("Search for survival")).to_be_checked()
+    page.get_by_label("Search for survival").uncheck()
+    page.get_by_label("Another concept", exact=True).press_sequentially("wheezing at night", delay=40)
+    expect(names).to_have_count(2)
+    expect(page.get_by_label("Another concept", exact=True)).to_have_value("wheezing at night")
+    page.get_by_label("Another concept", exact=True).clear()
+    page.get_by_role("button", name="Strike Asthma[mh]").click()
+    expect(page.get_by_text("has been edited since")).to_be_visible()
 
     for tick in page.get_by_role("region", name="Likeliest records").get_by_role("checkbox").all()[:3]:
         tick.check()
@@ -131,6 +140,7 @@ def test_a_question_alone_then_its_concepts_are_changed_and_records_ticked(revie
     for _ in range(2):
         expect(page.locator("#summary")).to_contain_text("3 of 3examples found, from the ticked records")
         expect(page.get_by_label("Concept 1")).to_have_value("antiplatelets")
+        expect(page.get_by_label("Strategy to check")).not_to_have_value(re.compile(r"Asthma\[mh"))
         page.reload()
 
 
@@ -147,3 +157,9 @@ def test_what_is_taken_away_is_what_is_on_the_screen(review, open_page):
     with page.expect_download() as download:
         page.get_by_role("link", name="Search record").click()
     assert "#1\tstroke[ti]" in download.value.path().read_text()
+    page.get_by_label("question").fill("Clopidogrel for asthma")
+    page.get_by_label("question").press("Enter")
+    page.get_by_label("Concept 1").fill("prasugrel")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Search record").click()
+    assert "prasugrel" in download.value.path().read_text()

@@ -1,0 +1,241 @@
+"""Mark the genes, chemicals, diseases and variants of a title and abstract.
+
+The longest name wins. An abbreviation means what the text says that it means, and a short symbol that the
+text does not define must look like a gene's.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from indexer.concepts.abbreviations import Definition, definitions, uses
+from indexer.concepts.equivalents import BODY_SITES
+from indexer.concepts.general_words import is_general
+from indexer.entities.lexicon import Entity, Kind, Lexicon, Spans, Standing, spans_of
+from indexer.entities.sequence_variants import FULL_NAMES, is_about_variants, sequence_variants
+from indexer.stop_words import STOP_WORDS
+from indexer.text import words
+
+# In abstracts these nearly always mean something else than the genes that have them as symbols.
+_OTHER_MEANINGS = """
+ad adp aids als amp anova api arm ards atp auc bid bmi bp ca1 ca2 ca3 camp cat cd cdna chip ci cns copd covid
+cox csf ct dm dna dsm ecg ecm edta eeg elisa emt er fda fish gfp gfr gi gtp gwas hcc hcv hdl hek hf hiv hla
+hplc hpv hr hrs ic icd icu iga igg ii iii ip iq iv kd ko lc ld ldl lod lps lv map max mb mg mhc mi min mm mr
+mri mrna ms nadph nk nmda no ns or orf os pbmc pcr pd pet pfs ph qol qt ra rflp rna roc ros rr rt sc sd se sem
+sle snp sscp tc1 th th1 th17 th2 tlc tr1 uk us usa utr uv vs who wt
+"""
+_NO_SYMBOLS = frozenset(_OTHER_MEANINGS.split())
+_EVERYDAY_WORDS = """
+acid acids aging air base bases bite chromatin cold colds complex death deaths digit dna element elements fall
+falls fat fats fit fits gas gold ice ion ions lead leads plaque plaques rare retinal rna salt salts scar
+solution spatial star strain strains stress tag tear tears water
+"""
+_NO_NAMES = frozenset(_EVERYDAY_WORDS.split())
+_GENE_WORDS = re.compile(
+    r"\b(?:genes?\b|protein|express|mRNA|muta|polymorph|receptor|kinase|signal|pathway|enzyme)"
+)
+_BESIDE_GENE = re.compile(
+    r"[ -](?:gene|protein|mRNA|expression|mutation|polymorphism|knockout|promoter|locus|variant|null)s?\b"
+)
+_GENE_NOUN = re.compile(
+    r"(?:ase|protein|receptor|factor|gene|transporter|channel|subunit|in)s?"
+    r"(?:[ -]?(?:[0-9]{1,3}[a-z]?|[a-z]|alpha|beta|gamma|kappa|type [0-9i]+)){0,3}$",
+    re.IGNORECASE,
+)
+_AND_OTHERS = re.compile(r"(?<=[0-9])(?:/[0-9]{1,2})+\b")  # ERK1/2
+_MICRO_RNA = re.compile(r"(?:miR|microRNA|miRNA)-?([0-9]+[a-z]?)(?:-[35]p)?\b")
+_IN_LONGER_NAME = re.compile(
+    r"[ -](?:receptor|kinase|transporter|channel|synthase|residue|repeat|phosphorylation|binding|rich"
+    r"|resistance|producing|species)"
+)
+_SALT = re.compile(r" (?:acetate|fumarate|iodide|(?:di)?hydrochloride|mesylate|citrate|sulfate|maleate)\b")
+# A few letters apart, a number after a small word, and a pair of amino acids, which is a genotype.
+_NO_NAME = re.compile(r"(?=.* ).{0,5}$|(?:at|as|an|in|is|on|to) |(?:[A-Z][a-z]{2}/?){2}$")
+_CHARGE = re.compile(r"(?<=2)\+\)?")
+_TYPE = re.compile(r" (?:type (?:[0-9][A-Z]?|[IVX]+)|syndrome)\b")
+_SITES = frozenset(chain(*BODY_SITES, ("myocardial", "pituitary", "thyroid", "colorectal")))
+_BASES = ("Adenine", "Cytosine", "Guanine", "Thymine", "Thymidine")
+_RESIDUES = frozenset([*map(str.title, FULL_NAMES), "Glutamic Acid", "Aspartic Acid", *_BASES])
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    entity: Entity
+
+
+class Marker:
+    """The user's `own` names win over the others. What is `struck` is never marked."""
+
+    def __init__(
+        self, mesh: Lexicon, genes: Lexicon, own: Lexicon | None = None, struck: frozenset[str] = frozenset()
+    ) -> None:
+        self._mesh, self._genes, self._own, self._struck = mesh, genes, own, struck
+
+    def marks(self, text: str) -> list[Mark]:
+        """In the order of the text, and none within another."""
+        spans, taken, kept = spans_of(text), bytearray(len(text)), []
+
+        def keep(marks: Iterator[Mark] | list[Mark]) -> None:
+            for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
+                if taken.find(1, mark.start, mark.end) < 0:
+                    taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
+                    kept.append(mark)
+
+        if self._own:
+            keep(_own_marks(self._own, text, spans))
+        # Of two with the same ends the first wins: a gene's own symbol, then MeSH, then any other name.
+        genes, listed = list(self._gene_marks(text, spans)), list(self._mesh_marks(text, spans))
+        symbols = [mark for mark in genes if text[mark.start : mark.end] == mark.entity.name]
+        found = [*symbols, *listed, *genes, *self._longer(text, listed)]
+        keep([*map(Mark._make, sequence_variants(text)), *self._as_defined(text, found)])
+        if self._struck:
+            kept = [mark for mark in kept if struck_form(text[mark.start : mark.end]) not in self._struck]
+        return sorted(kept)
+
+    def _mesh_marks(self, text: str, spans: Spans) -> Iterator[Mark]:
+        for start, end, number, standing, _ in self._mesh.matches(spans):
+            written = text[start:end]
+            if standing == Standing.OTHER_SYMBOL:
+                is_name = written.isupper() and len(written) > 2
+            else:
+                plain = written.lower()
+                is_name = len(plain) > 2 and plain not in STOP_WORDS and plain not in _NO_NAMES
+            if ion := _CHARGE.match(text, end):
+                end = ion.end() - (ion[0].endswith(")") and "(" not in written)
+                written = text[start:end]
+            if not (is_name and _is_whole(written)) or _NO_NAME.match(written):
+                continue
+            entity = self._mesh.entity(number)
+            is_residue = entity.name in _RESIDUES and is_about_variants(text)
+            if entity.kind is Kind.DISEASE or not (is_residue or _IN_LONGER_NAME.match(text, end)):
+                yield Mark(start, end, entity)
+
+    def _longer(self, text: str, marks: list[Mark]) -> Iterator[Mark]:
+        """A chemical with its salt, and a disease with its site and type."""
+        for mark in marks:
+            if mark.entity.kind is Kind.DISEASE:
+                yield self._with_site(text, mark)
+            elif salt := _SALT.match(text, mark.end):
+                yield mark._replace(end=salt.end())
+
+    def _with_site(self, text: str, mark: Mark) -> Mark:
+        """With the organ before it and the type after it, which are part of a disease's name."""
+        start, end, entity = mark
+        before = text[max(start - 20, 0) : start].rsplit(" ", 2)[-2:]
+        if len(before) == 2 and not before[1] and before[0].lower() in _SITES:
+            start -= len(before[0]) + 1
+            is_tumour = entity.name.lower().endswith(("oma", "neoplasms"))
+            entity = (is_tumour and self._mesh.named(f"{before[0]} neoplasms")) or entity
+        return Mark(start, typed.end() if (typed := _TYPE.match(text, end)) else end, entity)
+
+    def _gene_marks(self, text: str, spans: Spans) -> Iterator[Mark]:
+        is_on_genes = None
+        for start, end, number, standing, gaps in self._genes.matches(spans):
+            written = text[start:end]
+            plain = written.lower()
+            if len(plain) < 2 or plain in STOP_WORDS or not _is_whole(written):
+                continue
+            if standing in (Standing.SYMBOL, Standing.OTHER_SYMBOL) or len(plain) < 5:
+                if is_on_genes is None:
+                    is_on_genes = bool(_GENE_WORDS.search(text))
+                if not _is_symbol(text, start, end, standing, is_on_genes):
+                    continue
+            elif (
+                plain in _NO_NAMES
+                or is_general(plain)
+                or (gaps and written.isalpha() and written[1:].islower())
+            ):
+                continue  # `proteins` is not protein S
+            yield Mark(
+                start,
+                more.end() if (more := _AND_OTHERS.match(text, end)) else end,
+                self._genes.entity(number),
+            )
+        for member in _MICRO_RNA.finditer(text) if "mi" in text and "R" in text else ():
+            if entity := self._genes.named(f"MIR{member[1]}") or self._genes.named(f"MIR{member[1]}1"):
+                yield Mark(*member.span(), entity)
+
+    def _as_defined(self, text: str, found: list[Mark]) -> list[Mark]:
+        """With each abbreviation that the text defines marked as its long form is, or else not at all."""
+        for definition in (
+            {each.short: each for each in definitions(text, capitals=1)}.values() if "(" in text else ()
+        ):
+            places = list(uses(definition.short, text))
+            starts = {start for start, _ in places}
+            own = next(
+                (m for m in found if m.start == definition.end + 2 and (m.start, m.end) in places), None
+            )
+            entity, long = self._meaning(definition, own, found)
+            ends = {end for _, end in places}
+            found = [m for m in found if not (m.start in starts and m.end in ends)]
+            found += [Mark(start, end, entity) for start, end in places if entity] + long
+        return found
+
+    def _meaning(
+        self, definition: Definition, own: Mark | None, found: list[Mark]
+    ) -> tuple[Entity | None, list[Mark]]:
+        """What the short form names, and a mark for the long form if it needs one."""
+        heads = [mark for mark in found if mark.end == definition.end]
+        head = min(heads, key=lambda mark: mark.start, default=None)
+        whole = (definition.start, definition.end)
+        if head and head.start <= definition.start:
+            is_family = head.entity.kind is Kind.GENE and not head.entity.hgnc and own and own.entity.hgnc
+            return (
+                (own.entity, [Mark(head.start, head.end, own.entity)])
+                if own and is_family
+                else (head.entity, [])
+            )
+        if own and own.entity.kind is Kind.GENE and _GENE_NOUN.search(definition.long):
+            return own.entity, [Mark(*whole, own.entity)]
+        if head and head.entity.kind is Kind.DISEASE:
+            return head.entity, []
+        if own and own.entity.kind is not Kind.GENE:
+            return own.entity, [Mark(*whole, own.entity)]
+        return None, []
+
+
+def struck_form(name: str) -> str:
+    """The same for all the spellings of a name that the user strikes."""
+    return "".join(words(name))
+
+
+def _is_whole(written: str) -> bool:
+    """A name may hold brackets in pairs, and a comma with no space after it, as a formula does."""
+    return written.isalnum() or (
+        written.count("(") == written.count(")") and ", " not in written and " (" not in written
+    )
+
+
+def _is_symbol(text: str, start: int, end: int, standing: int, is_on_genes: bool) -> bool:
+    written = text[start:end]
+    plain, has_digit = written.lower(), any(map(str.isdigit, written))
+    if ("/" in written and not has_digit) or text.startswith(" cell line", end):
+        return False
+    if " " in written and not (has_digit and written[0].isupper() and written[1].isupper()):
+        return False
+    if _BESIDE_GENE.match(text, end) and not written.islower() and plain not in ("dna", "rna", "wt", "mrna"):
+        return not written.istitle() or has_digit or not is_general(plain)
+    if plain in _NO_SYMBOLS or plain.removesuffix("s") in _NO_SYMBOLS or len(plain) < 3:
+        return False
+    if has_digit:
+        return written[0].isalpha() and (is_on_genes or standing == Standing.SYMBOL)
+    if written.islower():
+        return False
+    if written.istitle():  # as a mouse's gene is, but also any word that starts a sentence
+        return (
+            is_on_genes
+            and plain not in _NO_NAMES
+            and bool(re.search(rf"[a-z,] {re.escape(written)}\b", text))
+            and not re.search(rf"\b{re.escape(plain)}\b", text)
+        )
+    if standing == Standing.SYMBOL:
+        return is_on_genes or len(plain) > 3
+    return is_on_genes and (len(plain) > 4 or text.count(written) > 1)  # any few letters are an alias
+
+
+def _own_marks(own: Lexicon, text: str, spans: Spans) -> Iterator[Mark]:
+    for start, end, number, _, _ in own.matches(spans):
+        if _is_whole(text[start:end]):
+            yield Mark(start, end, own.entity(number))
