@@ -4,6 +4,7 @@ from .analysis.triage import triage as triage
 from .data.backups import back_up_topics as back_up_topics
 from .data.coverage import coverage as coverage
 from .data.fetch import fetch as fetch
+from .data.genes import load_genes as load_genes
 from .data.index import check as check
 from .data.index import index as index
 from .data.index import reindex as reindex
@@ -18,6 +19,7 @@ from .data.update_plan import plan_update as plan_update
 from .errors import NotFoundError as NotFoundError
 from .errors import UserError as UserError
 from .exporting.export import export as export
+from .exporting.mentions import entities as entities
 from .files import save as save
 from .library import Library as Library
 from .ranking.citations import citations as citations
@@ -50,12 +52,19 @@ from .topics.keeping.transfer import pack_topic as pack_topic
 from .topics.keeping.transfer import unpack_topic as unpack_topic
 from .topics.keeping.tray import add_tray as add_tray
 from .topics.keeping.tray import clear_tray as clear_tray
+from .topics.keeping.vocabulary import download_vocabulary as download_vocabulary
+from .topics.keeping.vocabulary import get_vocabulary as get_vocabulary
+from .topics.keeping.vocabulary import load_vocabulary as load_vocabulary
+from .topics.keeping.vocabulary import remove_vocabulary as remove_vocabulary
+from .topics.keeping.vocabulary import strike_name as strike_name
 from .topics.log.undoing import topic_history as topic_history
 from .topics.log.undoing import undo as undo
 from .topics.news.digest import digest as digest
+from .topics.news.line import move_line as move_line
 from .topics.news.marking import mark_read as mark_read
 from .topics.news.upkeep import check_upkeep as check_upkeep
 from .topics.news.upkeep import dismiss_notices as dismiss_notices
+from .topics.news.weeks import list_weeks as list_weeks
 from .topics.reading import export_next as export_next
 from .topics.reading import next_records as next_records
 from .topics.reading import whats_new as whats_new

@@ -17,6 +17,8 @@ TASKS = {name: task for name in medsift.__all__ if hasattr(task := getattr(medsi
 WITH_FILES = {
     "index",
     "load_mesh",
+    "load_genes",
+    "load_vocabulary",
     "back_up_topics",
     "restore",
     "resolve",

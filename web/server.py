@@ -20,6 +20,7 @@ from indexer.errors import DamagedError, RebuildNeededError, UserError
 from indexer.progress import supervisor
 from indexer.snapshot.inspection import inspect_new_segments
 from medsift.data.jobs import prepare, stop_preparing
+from medsift.data.mesh import prepare_marking
 from medsift.data.nightly import start_nightly
 from medsift.library import Library
 from medsift.ranking.rank import warm_up
@@ -119,6 +120,7 @@ def _warm_up(library: Library) -> None:
                     warm_up(library)
                     warm_up_searches(library)
                     warmed.set()
+                    prepare_marking(library)
                     inspect_new_segments(library.snapshot())
             warmed.set()
             time.sleep(WARM_UP_EVERY_SECONDS)

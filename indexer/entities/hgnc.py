@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from indexer.durable import durable_file
-from indexer.entities.lexicon import Entity, Kind, Standing
+from indexer.entities.kinds import Entity, Kind
+from indexer.entities.lexicon import Standing
 from indexer.errors import BadFileError, DamagedError
 from indexer.held_files import discard
 

@@ -5,7 +5,7 @@ A name's key is a hash of its folded letters and digits, so `IL-6`, `IL 6` and `
 
 import json
 from collections.abc import Iterable
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.durable import durable_file
+from indexer.entities.kinds import Entity, Kind
 from indexer.kernels import kernel
 from indexer.text import words
 
@@ -21,20 +22,6 @@ _CLASSIFIED = 0x2400  # code points; later ones are in no English name
 _JOINING = " \u00a0\u2009-‐‑–/'’(),"  # what may stand between two words of a name
 _BASE, _MIXER = 0x100000001B3, 0x9E3779B97F4A7C15
 Keys = NDArray[np.uint64]
-
-
-class Kind(StrEnum):
-    GENE = "gene"
-    CHEMICAL = "chemical"
-    DISEASE = "disease"
-    VARIANT = "variant"
-
-
-class Entity(NamedTuple):
-    kind: Kind
-    id: str
-    name: str
-    hgnc: str = ""
 
 
 class Standing(IntEnum):

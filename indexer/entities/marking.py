@@ -12,10 +12,10 @@ from typing import NamedTuple
 from indexer.concepts.abbreviations import Definition, definitions, uses
 from indexer.concepts.equivalents import BODY_SITES
 from indexer.concepts.general_words import is_general
-from indexer.entities.lexicon import Entity, Kind, Lexicon, Spans, Standing, spans_of
+from indexer.entities.kinds import Entity, Kind, struck_form
+from indexer.entities.lexicon import Lexicon, Spans, Standing, spans_of
 from indexer.entities.sequence_variants import FULL_NAMES, is_about_variants, sequence_variants
 from indexer.stop_words import STOP_WORDS
-from indexer.text import words
 
 # In abstracts these nearly always mean something else than the genes that have them as symbols.
 _OTHER_MEANINGS = """
@@ -196,11 +196,6 @@ class Marker:
         return None, []
 
 
-def struck_form(name: str) -> str:
-    """The same for all the spellings of a name that the user strikes."""
-    return "".join(words(name))
-
-
 def _is_whole(written: str) -> bool:
     """A name may hold brackets in pairs, and a comma with no space after it, as a formula does."""
     return written.isalnum() or (
@@ -237,5 +232,8 @@ def _is_symbol(text: str, start: int, end: int, standing: int, is_on_genes: bool
 
 def _own_marks(own: Lexicon, text: str, spans: Spans) -> Iterator[Mark]:
     for start, end, number, _, _ in own.matches(spans):
-        if _is_whole(text[start:end]):
+        written = text[start:end]
+        # The fly has genes named `a`, `for` and `to`, which no rule could tell from the words.
+        is_small_word = len(written) < 2 or (written.lower() in STOP_WORDS and not written.isupper())
+        if _is_whole(written) and not is_small_word:
             yield Mark(start, end, own.entity(number))

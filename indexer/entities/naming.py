@@ -12,7 +12,8 @@ from indexer.concepts.general_words import is_general
 from indexer.concepts.labels import label_spellings
 from indexer.concepts.reader import word_orders
 from indexer.entities import hgnc
-from indexer.entities.lexicon import MOST_WORDS, Entity, Kind, Lexicon, Standing
+from indexer.entities.kinds import Entity, Kind
+from indexer.entities.lexicon import MOST_WORDS, Lexicon, Standing
 from indexer.mesh import Concept, MeshTable, Vocabulary
 from indexer.query.english import forms
 from indexer.text import words

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from indexer.concepts.variants import AMINO_ACIDS, variants
-from indexer.entities.lexicon import Entity, Kind
+from indexer.entities.kinds import Entity, Kind
 
 FULL_NAMES = """
 alanine arginine asparagine aspartate cysteine glutamine glutamate glycine histidine isoleucine leucine lysine

@@ -119,7 +119,7 @@ def evaluate(library: Library, request: EvaluateRequest, *, progress: Progress |
     comparisons = [validator.compare(aspect, options) for aspect in aspects]
     progress.update(0, None, "Writing the report")
     sweep, trained = Sweep.of(study.labels, scores), validator.model(options)
-    unfairness = _unfairness(snapshot, given, places)
+    unfairness = _unfairness(snapshot, given, places, request.found_by)
     estimates = [] if unfairness else reading.recall_estimates(places, snapshot.size - len(given.relevant))
     break_even, break_even_score = sweep.break_even()
     return Evaluation(
@@ -173,9 +173,12 @@ def plan_study(snapshot: Snapshot, given: Examples, request: EvaluateRequest) ->
     return Study.of(given.relevant, negatives, given.irrelevant, request.folds, request.seed), is_random
 
 
-def _unfairness(snapshot: Snapshot, given: Examples, places: Floats) -> str | None:
+def _unfairness(snapshot: Snapshot, given: Examples, places: Floats, found_by: str) -> str | None:
+    """The user knows how the examples were found. Otherwise that is guessed from how alike they are."""
+    if found_by != "unknown":
+        return "These examples are the top of a search or a ranking" if found_by == "top_hits" else None
     if search := search_behind(snapshot, given.relevant):
-        return f"These examples are the top hits of a search such as “{search}”"
+        return f"These examples look like the top hits of a search such as “{search}”"
     if reading.lack_a_tail(places):
         return "These examples lead straight to each other, as the top of a search or a ranking does"
     return None

@@ -10,7 +10,7 @@ from medsift.examples import ExamplesRequest
 from medsift.ranking.requests import ModelOptions, RankingOptions
 from medsift.tasks import PmidList, request_of
 from ranker.ranking.rank import RankOptions
-from ranker.triage.names import DEFAULT_MISS_COST, Classifier, TriageFeatureType
+from ranker.triage.names import COHEN_CLASSIFIERS, DEFAULT_MISS_COST, Classifier, TriageFeatureType
 
 MIN_EXAMPLES = 3  # so that some can be held out
 MIN_NEGATIVES = 10
@@ -24,6 +24,18 @@ def _names(given: object) -> object:
     return list(dict.fromkeys(re.findall(r"[^\s,]+", given.lower()))) if isinstance(given, str) else given
 
 
+def _as_share(given: object) -> object:
+    """90, `90%` and 0.9 are the same."""
+    if not isinstance(given, str | int | float):
+        return given
+    number = float(str(given).strip().removesuffix("%"))
+    return number / 100 if number > 1 else number
+
+
+Recall = Annotated[Annotated[float, Field(ge=0.1, le=0.999)] | None, BeforeValidator(_as_share)]
+RECALL_HELP = "The share of the relevant records to keep, such as 0.9."
+
+
 class AnalysisRequest(ExamplesRequest):
     seed: int = Field(default=0, ge=0, lt=2**32, description="Decides the folds and the random records.")
 
@@ -34,6 +46,10 @@ class EvaluateRequest(ModelOptions, AnalysisRequest):
         ge=MIN_NEGATIVES,
         le=200_000,
         description="Measure against this many random records, and not against the irrelevant examples.",
+    )
+    found_by: Literal["unknown", "review", "top_hits"] = Field(
+        default="unknown",
+        description="How the examples were found: by a thorough search or screening, or as the top hits.",
     )
     folds: int = Field(default=10, ge=2, le=100, description="With fewer examples, each is a fold.")
     compare: Annotated[
@@ -78,8 +94,10 @@ class TriageRequest(AnalysisRequest):
     miss_cost: float | None = Field(
         default=None, ge=0.01, le=1_000, description="How many false alarms a miss is worth."
     )
-    optimise: Literal["f1", "utility"] | None = Field(
-        default=None, description="What the threshold maximises: F1, unless a miss has a cost."
+    recall: Recall = Field(default=None, description=RECALL_HELP)
+    optimise: Literal["f1", "utility", "recall"] | None = Field(
+        default=None,
+        description="The threshold's aim. It is recall, as in New, for a topic or for arrivals, and else F1.",
     )
     classifier: Classifier = Field(default=Classifier.AUTO, description=f"One of {', '.join(Classifier)}.")
     tune: bool = Field(default=False, description="Choose a published classifier's threshold too.")
@@ -93,7 +111,17 @@ class TriageRequest(AnalysisRequest):
     def _has_one_aim(self) -> Self:
         if self.optimise == "f1" and self.miss_cost is not None:
             raise UserError("Give a cost of a miss, or optimise F1, but not both.")
+        if (self.recall or self.optimise == "recall") and (self.cost_of_a_miss or self.optimise == "f1"):
+            raise UserError("Aim for a recall, or for F1 or a cost of a miss, but not both.")
         return self
+
+    @property
+    def aims_for_recall(self) -> bool:
+        """A published classifier keeps its published threshold unless another is asked for."""
+        if self.optimise or self.recall or self.miss_cost:
+            return self.optimise == "recall" or bool(self.recall)
+        is_weekly = self.topic is not None or self.arrivals is not None
+        return is_weekly and self.classifier not in COHEN_CLASSIFIERS
 
     @property
     def cost_of_a_miss(self) -> float | None:

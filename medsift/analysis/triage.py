@@ -21,9 +21,11 @@ from medsift.library import Library
 from medsift.summaries import summarise
 from medsift.tasks import task
 from ranker.evaluation.measures import wilson_interval
+from ranker.triage import line
 from ranker.triage.articles import find_full_texts
 from ranker.triage.batch import MIN_TRAINING, CandidateGroup, Triage
 from ranker.triage.decision import Goal
+from ranker.triage.names import Classifier
 from ranker.triage.training import TriageOptions, fold_count
 
 MAX_CANDIDATES = 200_000
@@ -47,16 +49,21 @@ def triage(
     if full_text and request.full_texts:
         raise UserError("Give full texts as a folder or as documents, but not both.")
     kinds, goal = frozenset(request.without), Goal(request.cost_of_a_miss)
-    options = TriageOptions(request.classifier, goal, request.tune, kinds, request.seed)
+    by_recall, classifier = request.aims_for_recall, request.classifier
+    classifier = line.CLASSIFIER if by_recall and classifier is Classifier.AUTO else classifier
+    options = TriageOptions(classifier, goal, request.tune or by_recall, kinds, request.seed)
     given = gather_examples(library, request, fewest=MIN_EXAMPLES, most=MAX_TRAINING)
-    if len(given.irrelevant) < MIN_TRAINING:
-        raise UserError(
-            f"Too few irrelevant examples: triage needs at least {MIN_TRAINING}, and the index has "
-            f"{len(given.irrelevant)} of those given. With relevant examples alone, rank instead."
-        )
     batch, absent = _batch(snapshot, request)
     is_judged = is_member(batch, given.all)
     judged, batch = batch[is_judged], batch[~is_judged]
+    relevant, irrelevant = given.relevant, given.irrelevant
+    if by_recall:
+        relevant, irrelevant = line.training_records(snapshot, relevant, irrelevant, batch, request.seed)
+    if len(irrelevant) < MIN_TRAINING:
+        raise UserError(
+            f"Too few irrelevant examples: triage needs at least {MIN_TRAINING}, and the index has "
+            f"{len(irrelevant)} of those given. With relevant examples alone, aim for recall or rank instead."
+        )
 
     notices = given.notices
     for which, left_out in (("not in the index", absent), ("also training records", judged)):
@@ -67,9 +74,15 @@ def triage(
             snapshot, np.append(given.all, batch), full_text or sent, progress
         )
     notices += about_files
-    trained = Triage(snapshot, given.relevant, given.irrelevant, full_texts, progress)
+    trained = Triage(snapshot, relevant, irrelevant, full_texts, progress)
     groups = trained.decide(batch, options, request.leave_out)
-    if min(len(given.relevant), len(given.irrelevant)) < FEW_TRAINING:
+    recall = None
+    if by_recall:
+        places = np.concatenate([line.places_of(group, group.scores) for group in groups])
+        recall = request.recall or line.advised_recall(places)
+        groups = [line.cut_at(group, recall) for group in groups]
+    aim = "recall" if by_recall else "utility" if goal.miss_cost else "f1"
+    if min(len(relevant), len(irrelevant)) < FEW_TRAINING:
         notices.append(
             f"With under {FEW_TRAINING} examples of a kind, the threshold and the figures are rough."
         )
@@ -93,7 +106,8 @@ def triage(
             snapshot=snapshot.name,
             relevant=len(given.relevant),
             irrelevant=len(given.irrelevant),
-            optimise=None if options.as_published else "utility" if options.goal.miss_cost else "f1",
+            optimise=None if options.as_published else aim,
+            recall=recall,
             miss_cost=options.goal.utility_cost,
             without=sorted(kind.value for kind in kinds),
             folds=fold_count(trained.labels),

@@ -81,6 +81,7 @@ class TriageSettings:
     relevant: int
     irrelevant: int
     optimise: str | None  # None for a published classifier at its published threshold
+    recall: float | None  # that was aimed for
     miss_cost: float
     without: list[str]
     folds: int

@@ -9,7 +9,7 @@ from medsift.cli.common import Data, Format, OutputFormat, emit, progress_bar, s
 from medsift.cli.data import Mirror
 from medsift.cli.requests import command
 from medsift.data.mesh import load_mesh, mesh_status
-from medsift.data.requests import FolderRequest, IndexRequest, LoadMeshRequest
+from medsift.data.requests import FolderRequest, IndexRequest, LoadGenesRequest, LoadMeshRequest
 from medsift.data.status import status
 from medsift.library import Library
 
@@ -58,6 +58,17 @@ def mesh_command(
             )
     lines = [f"{file.kind.capitalize():<15}{file.concepts:,} from {file.source}" for file in answer.loaded]
     emit(answer, output, lambda: [*lines, *(f"{kind.capitalize():<15}not loaded" for kind in answer.missing)])
+
+
+@command(app, "genes", arguments=["path"], flags={"download": "--download"})
+def genes_command(library: Library, request: LoadGenesRequest, output: Format = OutputFormat.TEXT) -> None:
+    """Load HGNC's table of human genes, so that they are marked. Without a file, say what is loaded."""
+    from medsift.data.genes import load_genes
+
+    with progress_bar("Loading the genes") as progress:
+        answer = load_genes.run(library, request, progress=progress)
+    said = f"{answer.genes:,} genes are loaded." if answer.genes else "No genes are loaded. Add --download."
+    emit(answer, output, lambda: [said])
 
 
 @command(app, "reindex")

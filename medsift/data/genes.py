@@ -12,6 +12,7 @@ from indexer.entities import hgnc
 from indexer.errors import BadFileError, UserError
 from indexer.progress import NoProgress, Progress
 from medsift.accounts import require_administrator
+from medsift.data.mesh import prepare_marking
 from medsift.data.requests import LoadGenesRequest
 from medsift.files import read_file
 from medsift.library import Library
@@ -38,7 +39,9 @@ def load_genes(
     name = str(request.path or "HGNC's file")
     data = read_file(request.path, MAX_FILE_BYTES) if request.path else _downloaded(progress or NoProgress())
     rows = read_table(_unpacked(data, name), name, hgnc.is_header)
-    return GenesStatus(genes=hgnc.store(library.path, rows, name))
+    count = hgnc.store(library.path, rows, name)
+    prepare_marking(library)
+    return GenesStatus(genes=count)
 
 
 def genes_status(library: Library) -> GenesStatus:

@@ -14,6 +14,7 @@ from indexer.snapshot.missing_columns import FEW_ROWS
 from medsift.accounts import require_administrator
 from medsift.data.demo import add_sample
 from medsift.data.fetch import fetch
+from medsift.data.genes import load_genes
 from medsift.data.index import check, reindex
 from medsift.data.requests import FetchRequest, UpdateRequest
 from medsift.data.settings import NightlyOutcome, remember
@@ -30,6 +31,7 @@ _TITLES = {
     "fetch": "Fetching from PubMed",
     "sample": "Getting the sample",
     "mesh": "Getting MeSH",
+    "genes": "Getting the genes",
     "reindex": "Rebuilding the index",
     "check": "Checking the data folder",
 }
@@ -52,6 +54,10 @@ def start_sample(library: Library) -> JobStatus:
 
 def start_mesh_update(library: Library) -> JobStatus:
     return _start(library, "mesh", update_mesh)
+
+
+def start_genes_update(library: Library) -> JobStatus:
+    return _start(library, "genes", partial(load_genes, download=True))
 
 
 def start_reindex(library: Library) -> JobStatus:

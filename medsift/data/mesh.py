@@ -26,7 +26,15 @@ def load_mesh(library: Library, request: LoadMeshRequest, *, progress: Progress 
     require_administrator(library)
     library.folder.editions()  # refuses the folder of a newer release
     mesh.load_mesh(library.path, [file for path in request.paths for file in _files(path)], progress)
+    prepare_marking(library)
     return mesh_status(library)
+
+
+def prepare_marking(library: Library) -> None:
+    """Draw up the names to be marked in records now, so that no record waits for that."""
+    from indexer.entities.vocabularies import lexicons  # numba is slow to import
+
+    lexicons(library.path)
 
 
 def mesh_status(library: Library) -> MeshStatus:

@@ -14,7 +14,7 @@ from indexer.nlm.catalogue import newer_mesh
 from indexer.nlm.downloads import ticking
 from indexer.progress import NoProgress, Progress
 from medsift.accounts import require_administrator
-from medsift.data.mesh import MeshStatus, mesh_status
+from medsift.data.mesh import MeshStatus, mesh_status, prepare_marking
 from medsift.data.requests import FolderRequest
 from medsift.data.update_plan import chosen_mirror
 from medsift.library import Library
@@ -36,6 +36,7 @@ def update_mesh(
     with TemporaryDirectory(ignore_cleanup_errors=True) as downloads:
         if not load_newer_mesh(library, chosen, (), Path(downloads), progress or NoProgress()):
             raise UserError(no_mesh_files(chosen))
+    prepare_marking(library)
     return mesh_status(library)
 
 

@@ -8,6 +8,7 @@ from indexer.query import Syntax
 from indexer.query.lines import parse
 from indexer.search import hits
 from indexer.search.compile import compile_query
+from medsift.entities.annotator import Annotator
 from medsift.exporting.requests import ExportRequest
 from medsift.library import Library
 from medsift.ranking.rank import ranking_in_pages
@@ -34,7 +35,13 @@ def export(library: Library, request: ExportRequest) -> Download:
         entries = cast(Iterable[ExportEntry], request.pmids)
     entries = islice(entries, request.limit)
     if request.format != "links":
-        return export_file(library.snapshot(), entries, request.format, request.name)
+        return export_file(
+            library.snapshot(),
+            entries,
+            request.format,
+            request.name,
+            Annotator(library, request.topic).entities,
+        )
     lines = (f"{link.url}\n".encode() for link in pubmed_links(entry.pmid for entry in entries).links)
     return Download(filename=f"{file_stem(request.name)}.txt", media_type="text/plain", chunks=lines)
 

@@ -8,10 +8,13 @@ from pydantic import Field, PlainValidator, model_validator
 
 from indexer.errors import UserError
 from indexer.pmids import pmid_array
+from medsift.entities.requests import MOST_READ, NAMING_HELP, Naming
 from medsift.ranking.requests import DEFAULT_LIMIT, RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.searching.requests import Sort, SyntaxOption
 from medsift.tasks import Limit, PmidList, Request
+
+MAX_ANNOTATED = 100_000
 
 FormatName = Literal["pmid", "csv", "ris", "pubmed", "bibtex", "jsonl", "links"]
 
@@ -109,3 +112,20 @@ class LinksRequest(Request):
 class QueryLinkRequest(Request):
     query: str = Field(validation_alias="q", description="The query to run at PubMed.")
     syntax: SyntaxOption = "auto"
+
+
+class EntitiesRequest(Request):
+    examples: PmidList | None = Field(default=None, kw_only=False, description="The records to read.")
+    query: str | None = Field(default=None, description="Read this query's hits.")
+    limit: int = Field(default=MOST_READ, ge=1, le=MAX_ANNOTATED, description="How many of the hits to read.")
+    topic: str | int | None = Field(
+        default=None,
+        description="Use this topic's vocabulary. With no other records given, read its relevant ones.",
+    )
+    naming: Naming = Field(default=[], description=NAMING_HELP)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.examples is not None and self.query is not None:
+            raise UserError("Give a list of records or a query, but not both.")
+        return self

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from indexer.entities.kinds import Entity, Kind
 from indexer.records.record import Record
 
 
@@ -23,6 +24,7 @@ class ExportEntry:
     votes: Sequence[str] = ()
     sources: Sequence[str] = ()
     study: str = ""  # of which it is a report
+    entities: Sequence[Entity] = ()  # that its title and abstract name
 
     @property
     def review(self) -> dict[str, str]:
@@ -36,3 +38,8 @@ class ExportEntry:
             "sources": "; ".join(self.sources),
             "study": self.study,
         }
+
+    @property
+    def named(self) -> dict[str, list[Entity]]:
+        """Its entities of each kind, under the names that exports give these."""
+        return {f"{kind}s": [each for each in self.entities if each.kind is kind] for kind in Kind}

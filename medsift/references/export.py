@@ -19,7 +19,7 @@ from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.pubmed_links import PubmedLink, batch_links, query_url
 from medsift.references.resolution import Resolution
-from medsift.references.writing import FORMATS, ExportFormat, HasRecords, write_entries
+from medsift.references.writing import FORMATS, ExportFormat, HasRecords, Named, write_entries
 
 MAX_LINKED_PMIDS = 10_000
 ORDER_NOTICE = "PubMed applies its own order."
@@ -52,14 +52,18 @@ class PubmedLinks:
 
 
 def export_file(
-    snapshot: HasRecords, entries: Iterable[ExportEntry], format: str, name: str = "medsift"
+    snapshot: HasRecords,
+    entries: Iterable[ExportEntry],
+    format: str,
+    name: str = "medsift",
+    named: Named | None = None,
 ) -> Download:
     """Export `entries`, which may be lazy, in their order. An entry whose record is missing is kept."""
     form = checked_format(format)
     return Download(
         filename=f"{file_stem(name)}.{form.extension}",
         media_type=f"{form.media_type}; charset=utf-8",
-        chunks=write_entries(snapshot, entries, form),
+        chunks=write_entries(snapshot, entries, form, named),
     )
 
 

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from indexer.errors import UserError
 from indexer.query import Syntax
+from medsift.entities.requests import MOST_READ, NAMING_HELP, Naming
 from medsift.examples import ExamplesRequest, TextExamplesRequest
 from medsift.tasks import Count, Limit, PmidList, Request
 
@@ -40,6 +41,7 @@ class SearchOptions(Request):
     sort: Sort | None = Field(default=None, description="The order of the hits; `best_match` unless given.")
     order: Sort | None = Field(default=None, description="Another name for `sort`.")
     topic: TopicOption = None
+    naming: Naming = Field(default=[], description=f"{NAMING_HELP} The first {MOST_READ:,} hits are read.")
 
     @model_validator(mode="after")
     def _one_order(self) -> Self:

@@ -8,11 +8,14 @@ import numpy as np
 from indexer.errors import UserError
 from indexer.pmids import Pmids
 from indexer.query import Notice, ParsedQuery, expand, parse
+from indexer.query.messages import NoticeKind
 from indexer.records.record import Record
 from indexer.search import hits
 from indexer.search.compile import CompiledQuery, Translation, compile_query, count_lines
 from indexer.search.highlight import Highlighter, Spans
 from indexer.snapshot.snapshot import Snapshot
+from medsift.entities.annotator import Annotator
+from medsift.entities.requests import MOST_READ
 from medsift.examples import gather_examples
 from medsift.library import Library
 from medsift.ranking.rank import run_ranking
@@ -90,7 +93,7 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
     )
     if len(found.pmids) > MAX_RESULTS:
         raise UserError(f"An answer holds at most {MAX_RESULTS:,} records; use `--format pmid` or an export.")
-    is_first_page = offset == 0 and request.limit != 0
+    is_first_page = offset == 0 and request.limit != 0 and not request.naming
     suggestion = corrected_query(snapshot, parsed) if is_first_page else None
     room = request.limit - found.count if is_first_page and request.limit else 0
     meant = None if found.count else suggestion
@@ -141,6 +144,13 @@ def _find(
     library: Library, compiled: CompiledQuery, ordered: OrderedHits, request: SearchRequest, limit: int | None
 ) -> PmidAnswer:
     snapshot, offset = library.snapshot(), request.offset
+    if request.naming:
+        plain = request.model_copy(update={"naming": [], "offset": 0})
+        read = _find(library, compiled, ordered, plain, MOST_READ)
+        pmids = Annotator(library, request.topic).naming(read.pmids, request.naming)
+        partly = f"Only the first {MOST_READ:,} of {read.count:,} hits were read for what they name."
+        notices = [*read.notices, *[Notice(NoticeKind.IGNORED, partly, 0, 0)] * (read.count > MOST_READ)]
+        return replace(read, count=len(pmids), pmids=pmids[offset:][:limit], notices=notices)
     if not request.has_examples and not request.model_fields_set & {"examples", "irrelevant"}:
         page = ordered.page(offset, limit)
         return PmidAnswer(count=page.count, pmids=page.pmids, notices=compiled.notices, missing=[])

@@ -1,11 +1,15 @@
 """What to read next in a topic: its ranking, what is new, a search's hits or a random sample."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from indexer.errors import UserError
-from indexer.pmids import is_member
+from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.query import Notice
+from medsift.entities.annotator import Annotator
+from medsift.entities.requests import MOST_READ
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.export import Download, checked_format, export_file
@@ -98,7 +102,15 @@ def next_records(library: Library, request: QueueRequest) -> ReadingList:
 @task(NewRequest)
 def whats_new(library: Library, request: NewRequest) -> ReadingList:
     """Rank the records that have arrived since the topic was last marked read."""
-    return next_records(library, request.topic, "new", limit=request.limit, by=request.by)
+    return next_records(
+        library,
+        request.topic,
+        "new",
+        limit=request.limit,
+        by=request.by,
+        week=request.week,
+        naming=request.naming,
+    )
 
 
 @offered("GET /{topic}/ranking/export")
@@ -108,14 +120,32 @@ def export_next(library: Library, request: ExportQueueRequest) -> Download:
     checked_format(request.format)
     order = _ordered(library, request).order
     name = f"{order.topic.name} {request.source}"
-    return export_file(library.snapshot(), _entries(library, order), request.format, name)
+    return export_file(
+        library.snapshot(),
+        _entries(library, order),
+        request.format,
+        name,
+        Annotator(library, order.topic.id).entities,
+    )
 
 
 def _ordered(library: Library, request: QueueRequest) -> News:
     if request.source == "new" and request.stage == "abstract":
         return news_of(library, request)
     queue = full_text_queue if request.stage == "full_text" else _QUEUES[request.source]
-    return News(order=queue(library, request), likely=NO_IDS, unlikely=NO_IDS)
+    order = queue(
+        library, request.model_copy(update={"limit": MOST_READ, "skip": []}) if request.naming else request
+    )
+    if request.naming:
+        wanted = pmid_set(Annotator(library, order.topic.id).naming(order.ids, request.naming))
+        places = np.flatnonzero(is_member(order.ids, wanted) & ~is_member(order.ids, pmid_set(request.skip)))
+        order = replace(order.at(places[: request.limit]), count=len(wanted))
+    return News(order=order, likely=NO_IDS, unlikely=NO_IDS)
+
+
+def first_ids(library: Library, request: QueueRequest) -> Pmids:
+    """As many of the queue as are read for what they name."""
+    return _ordered(library, request.model_copy(update={"limit": MOST_READ})).order.ids
 
 
 def _entries(library: Library, order: ReadingOrder) -> Iterator[ExportEntry]:

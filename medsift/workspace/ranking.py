@@ -1,7 +1,7 @@
 """A ranking as the workspace shows it: computed once, then filtered, sorted and paged."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -17,6 +17,8 @@ from indexer.search.compile import Translation, compile_query
 from indexer.search.highlight import Highlighter
 from indexer.search.hits import matching_pmids, sort_pmids
 from indexer.text import words
+from medsift.entities.annotator import Annotator
+from medsift.entities.requests import MOST_READ
 from medsift.library import Library
 from medsift.ranking.rank import RankedRecord, RunSummary, Theme, requested_ranking, run_summary, themes
 from medsift.ranking.requests import RankRequest
@@ -75,11 +77,14 @@ class Weighing:
 
 
 class ShownRanking:
-    """`filter` is a query that thins the finished ranking, whose ranks stay as they were."""
+    """`filter` is a query that, like `naming`, thins the finished ranking, whose ranks stay as they were."""
 
-    def __init__(self, library: Library, request: RankRequest, filter: str, order: str) -> None:
+    def __init__(
+        self, library: Library, request: RankRequest, filter: str, order: str, naming: Sequence[str] = ()
+    ) -> None:
         self._snapshot, self._request = library.require_records(), request
         self._filter, self._order = filter, order
+        self._naming, self._annotator = naming, Annotator(library)
         options = sha256(msgspec.msgpack.encode(dict(request), enc_hook=np.ndarray.tobytes)).digest()
         vocabulary = stored_files(
             library.path
@@ -151,6 +156,8 @@ class ShownRanking:
         ranked = pmids = self._ranking.pmids
         if self._filter:
             pmids = pmids[is_member(pmids, matching_pmids(self._snapshot, self._filter, among=pmids))]
+        if self._naming:
+            pmids = self._annotator.naming(pmids[:MOST_READ], self._naming)
         by_pmid = np.argsort(ranked)
         return by_pmid[
             np.searchsorted(ranked, sort_pmids(self._snapshot, pmids, self._order), sorter=by_pmid)

@@ -56,8 +56,8 @@ patient participant subject individual people effect effective impact role use a
 influence comparison evaluation treating treat help study
 """
 _OUTCOME_WORDS = """
-mortality death survival outcome risk prevalence incidence prognosis prognostic safety efficacy effectiveness cost
-adverse complication recurrence severity quality
+mortality death survival outcome risk prevalence incidence prognosis prognostic safety efficacy effectiveness
+cost adverse complication recurrence severity quality
 """
 _FILLER, _OUTCOMES = (senses(tuple(listed.split())) for listed in (_FILLER_WORDS, _OUTCOME_WORDS))
 _KINDS_OF_STUDY = senses(

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from medsift.data import jobs
 from medsift.data.coverage import Coverage, coverage
+from medsift.data.genes import GenesStatus, genes_status
 from medsift.data.mesh import MeshStatus, mesh_status
 from medsift.data.nightly import NightlyStatus, nightly
 from medsift.data.requests import FetchRequest, FolderRequest, NightlyRequest, UpdateRequest
@@ -55,6 +56,18 @@ def get_mesh(library: CurrentLibrary) -> MeshStatus:
 def update_mesh(library: CurrentLibrary, request: FolderRequest | None = None) -> JobStatus:
     """Start downloading and loading the newest MeSH files."""
     return jobs.start_mesh_update(library)
+
+
+@router.get("/api/genes")
+def get_genes(library: CurrentLibrary) -> GenesStatus:
+    """Say how many of HGNC's genes are loaded."""
+    return genes_status(library)
+
+
+@router.post("/api/genes", status_code=202)
+def update_genes(library: CurrentLibrary, request: FolderRequest | None = None) -> JobStatus:
+    """Start downloading and loading HGNC's table of human genes."""
+    return jobs.start_genes_update(library)
 
 
 @router.post("/api/check", status_code=202)

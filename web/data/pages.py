@@ -11,6 +11,7 @@ from medsift.accounts import is_administrator, require_administrator
 from medsift.data import jobs
 from medsift.data.backups import stored_backups
 from medsift.data.coverage import coverage
+from medsift.data.genes import genes_status
 from medsift.data.mesh import mesh_status
 from medsift.data.nightly import follows_nlm, nightly
 from medsift.data.requests import FetchRequest, NightlyRequest, UpdateRequest
@@ -123,6 +124,11 @@ def mesh(request: Request, library: CurrentLibrary) -> Response:
     return job_fragment(request, jobs.start_mesh_update(library))
 
 
+@router.post("/data/genes")
+def genes(request: Request, library: CurrentLibrary) -> Response:
+    return job_fragment(request, jobs.start_genes_update(library))
+
+
 @router.post("/data/check")
 def check(request: Request, library: CurrentLibrary) -> Response:
     return job_fragment(request, jobs.start_check(library))
@@ -164,6 +170,7 @@ def _holdings(library: Library) -> dict[str, Any]:
         "wanted": lambda: wanted_of(library, UpdateRequest()),
         "follows_nlm": lambda: follows_nlm(library),
         "mesh": lambda: mesh_status(library),
+        "genes": lambda: genes_status(library),
         "nightly": lambda: nightly(library),
         "backups": lambda: stored_backups(library),
         "needs_rebuild": lambda: needs_rebuild(library.folder),

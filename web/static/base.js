@@ -23,6 +23,18 @@ function switchTheme() {
   else localStorage.theme = chosen;
 }
 
+function switchMarks() {
+  const { dataset } = document.documentElement;
+  localStorage.marks = dataset.marks = dataset.marks === "off" ? "on" : "off";
+}
+
+document.addEventListener("name-struck", ({ target }) => {
+  const form = CSS.escape(target.closest("[data-listed-name]").dataset.listedName);
+  toast(`“${target.parentElement.firstElementChild.textContent}” is no longer marked in this topic. Settings, Names can bring it back.`);
+  for (const mark of document.querySelectorAll(`[data-name="${form}"]`)) mark.replaceWith(...mark.childNodes);
+  for (const listed of document.querySelectorAll(`[data-listed-name="${form}"]`)) listed.hidden = true;
+});
+
 async function copyText(source) {
   const text = source.value ?? source.textContent;
   if (navigator.clipboard) {
@@ -54,6 +66,7 @@ document.addEventListener("click", ({ target }) => {
   }
   target.closest(".toast")?.remove();
   if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.closest("[data-switch-marks]")) switchMarks();
   if (target.closest("[data-go-back]")) history.back();
   const copier = target.closest("[data-copy]");
   if (copier) copyText(document.querySelector(copier.dataset.copy));

@@ -8,6 +8,7 @@ const LABEL_KEYS = { y: "relevant", n: "irrelevant", m: "maybe", s: "seen", r: "
 const REFRESH_PAUSE_MILLISECONDS = 300;
 const SAVE_TIMEOUT_MILLISECONDS = 20_000;
 const LOW_ON_RECORDS = 8;
+const READ_AFTER_MILLISECONDS = 2000; // with its whole title on the screen
 
 const desk = document.querySelector("[data-desk]");
 const list = desk.querySelector("[data-records]");
@@ -15,6 +16,7 @@ const reading = desk.dataset.desk === "read";
 const { stage } = desk.dataset;
 const outbox = [];
 const undoable = [];
+const afterSaving = [];
 let cursor = null;
 let failed = false;
 let refreshTimer;
@@ -51,6 +53,7 @@ function moveTo(record, scroll = true) {
 }
 
 function advance() {
+  cursor?.classList.add("read");
   const next = cursor ? cursor.nextElementSibling : !reading && list.firstElementChild;
   if (next || reading) moveTo(next || null);
   const ahead = cursor ? list.children.length - records().indexOf(cursor) : 0;
@@ -162,11 +165,13 @@ async function emptyOutbox() {
     }
     failed = false;
     showStatus("Saved");
+    for (const request of afterSaving.splice(0)) request();
     clearTimeout(refreshTimer);
     // A ranking is slow only for a large topic, which one judgement hardly changes, so it waits for a lull.
     refreshTimer = setTimeout(refreshAll, Math.max(REFRESH_PAUSE_MILLISECONDS, refreshMilliseconds));
   } catch (error) {
     failed = true;
+    afterSaving.length = 0;
     showStatus("Not saved");
     const lost = outbox.length === 1 ? "Your last change was" : `Your last ${outbox.length} changes were`;
     alarm.querySelector("p").textContent = `${lost} not saved. ${error.message}`;
@@ -203,6 +208,34 @@ function judge(record, label, reason) {
     if (earlier && earlier.label !== step.label) toast(`${earlier.judge} had judged that ${earlier.label}. Undo brings it back.`);
   });
   showLabel(record, label, reason);
+}
+
+/** They are one change, so one Undo takes it back. */
+function judgeTicked(label) {
+  const ticked = tickedRecords();
+  if (failed || !ticked.length) return;
+  const step = { record: ticked[0], label: labelOf(ticked[0]), others: ticked.slice(1).map((record) => [record, labelOf(record)]) };
+  undoable.push(step);
+  const pmids = ticked.map((record) => Number(record.dataset.pmid));
+  for (const record of ticked) showLabel(record, label);
+  send(ticked[0], async (id) => {
+    const { change, too_late: late } = await save("judgements", { pmids, label, stage, unless_decided: true, request_id: id });
+    step.change = change;
+    for (const record of ticked) if (late.includes(Number(record.dataset.pmid))) showLabel(record, null);
+    if (late.length) toast(`Others have decided ${late.length} of those meanwhile, so their decisions stay.`);
+  });
+  tick(ticked, false);
+}
+
+const tickedRecords = () => records().filter((record) => record.querySelector("[data-tick]:checked"));
+
+function tick(some, checked) {
+  for (const box of some.map((record) => record.querySelector("[data-tick]"))) if (box) box.checked = checked;
+  const count = tickedRecords().length;
+  const bar = desk.querySelector("[data-ticked]");
+  if (!bar) return;
+  bar.hidden = !count;
+  bar.querySelector("[data-ticked-count]").textContent = `${count} ticked`;
 }
 
 /** Only the difference from what the page last knew is sent, so that nothing of another tab's is undone. */
@@ -252,12 +285,14 @@ function undo() {
   if (!step) return toast("Nothing to undo on this page. Earlier changes are under History.");
   const { record } = step;
   showLabel(record, step.label, step.reason);
+  for (const [other, label] of step.others ?? []) showLabel(other, label);
   moveTo(record);
   send(record, async (id) => {
     if (!step.change) return;
-    const { current: [now], kept } = await save("undo", { change: step.change, request_id: id });
+    const { current, kept } = await save("undo", { change: step.change, request_id: id });
+    const now = current.find((each) => each.id === Number(record.dataset.pmid)) ?? current[0];
     if (kept) toast("That record has been changed again elsewhere, so it stays as it is.");
-    showStored(record, now);
+    if (!step.others || now?.id === Number(record.dataset.pmid)) showStored(record, now);
   });
 }
 
@@ -267,7 +302,7 @@ function undo() {
 function seenRecords() {
   const all = records();
   const isReached = (record) => !reading && record.getBoundingClientRect().top < innerHeight;
-  return all.slice(0, 1 + all.findLastIndex((r) => r.matches(".visited, .shown, :has(details[open])") || isReached(r)));
+  return all.slice(0, 1 + all.findLastIndex((r) => r.matches(".visited, .shown, :has(details[open], [data-tick]:checked)") || isReached(r)));
 }
 
 async function refresh() {
@@ -297,7 +332,7 @@ async function refresh() {
 }
 
 function refreshAll() {
-  if (list.querySelector("[data-agreed]")) htmx.trigger(document.body, "topic-changed");
+  if (list.querySelector("[data-agreed]") || desk.querySelector("[data-new-facets], [data-mark-read]")) htmx.trigger(document.body, "topic-changed");
   refresh();
 }
 
@@ -309,15 +344,15 @@ function replaceUnseen(fresh) {
   list.append(...added);
   for (const record of added) {
     htmx.process(record);
-    onScreen.observe(record);
+    watch(record);
   }
   desk.querySelector("[data-action=more]")?.toggleAttribute("hidden", !added.length);
   const { left, above } = fresh.querySelector("ol").dataset;
   desk.querySelector("[data-left]").textContent = left;
   desk.querySelector("strong[data-above]")?.replaceChildren(above ?? "0");
-  if (desk.querySelector("[data-mark-read]")) {
-    for (const badge of document.querySelectorAll("[data-badge-of=new] > *")) Object.assign(badge, { textContent: left, hidden: left === "0" });
-  }
+  const line = desk.querySelector("[data-line]");
+  line?.replaceChildren(...fresh.querySelector("[data-line]").childNodes);
+  if (line) htmx.process(line);
   desk.querySelector("[data-keywords]")?.replaceChildren(...fresh.querySelector("[data-keywords]").childNodes);
   if (reading && !cursor && added.length) moveTo(added[0]);
 }
@@ -355,6 +390,9 @@ const ACTIONS = {
   fields: openFields,
   open: (record) => record?.querySelector("summary")?.click(),
   fullText: (record) => record?.querySelector("[data-full-text]")?.click(),
+  tick: (record) => record && tick([record], !tickedRecords().includes(record)),
+  tickAll: () => tick(records().filter((record) => !labelOf(record)), true),
+  untick: () => tick(records(), false),
   more() {
     list.lastElementChild?.classList.add("visited");
     refresh();
@@ -368,7 +406,7 @@ const ACTIONS = {
     location.reload();
   },
 };
-const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", e: "fields", o: "open", f: "fullText" };
+const ACTION_KEYS = { j: "next", k: "back", u: "undo", c: "note", e: "fields", o: "open", f: "fullText", x: "tick" };
 if (reading) Object.assign(ACTION_KEYS, { arrowright: "next", arrowleft: "back" });
 
 function judgeAndAdvance(label, reason) {
@@ -425,14 +463,19 @@ function exclude(record, reason) {
   else judge(record, "irrelevant", reason);
 }
 
-desk.addEventListener("click", ({ target, detail: clicks }) => {
+desk.addEventListener("click", ({ target, detail: clicks, shiftKey }) => {
   const record = target.closest("[data-pmid]");
+  if (target.matches("[data-tick]")) {
+    const [from, to] = [record, (shiftKey && cursor) || record].map((each) => records().indexOf(each)).sort((a, b) => a - b);
+    tick(records().slice(from, to + 1).filter((each) => each === record || !labelOf(each)), target.checked);
+  } else if (target.closest("summary")) record?.classList.add("read");
   if (record && !reading) moveTo(record, false);
   const button = target.closest("button");
   if (button) finishNote(); // Safari leaves the focus in a text field when a button is pressed
   if (clicks) button?.blur(); // else Space, pressed to scroll, would press it again
-  const { judge: label, tag, reason, action } = button?.dataset ?? {};
-  if (label && reading) judgeAndAdvance(label);
+  const { judge: label, judgeTicked: forTicked, tag, reason, action } = button?.dataset ?? {};
+  if (forTicked) judgeTicked(forTicked);
+  else if (label && reading) judgeAndAdvance(label);
   else if (label) judge(record, label === labelOf(record) ? null : label);
   else if (reason) exclude(record, reason);
   else if (tag) toggleTag(record, tag);
@@ -448,16 +491,39 @@ desk.addEventListener("change", ({ target }) => {
   judge(target.closest("[data-pmid]"), "irrelevant", target.value.trim());
 });
 
-// Only what has been on the screen can be called read.
+// What takes the list away waits until every judgement in it is saved.
+desk.addEventListener("htmx:confirm", (event) => {
+  if (!event.target.matches("[data-after-saving]")) return;
+  finishNote();
+  if (!outbox.length) return;
+  event.preventDefault();
+  if (failed) toast("Your last change is not saved yet. Try it again, or discard it.", "error");
+  else afterSaving.splice(0, 1, () => event.detail.issueRequest());
+});
+
+// Only what was opened, passed by key, or in full view for a while can be called read.
 desk.addEventListener("htmx:configRequest", ({ target, detail }) => {
   if (!target.matches("[data-mark-read]")) return;
-  detail.parameters.shown = records().filter((r) => r.matches(".visited, .shown")).map((r) => r.dataset.pmid).join(" ");
+  detail.parameters.shown = records().filter((r) => r.matches(".read")).map((r) => r.dataset.pmid).join(" ");
 });
 
 const onScreen = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) if (isIntersecting) target.classList.add("shown");
 });
-records().forEach((record) => onScreen.observe(record));
+const readingTimers = new Map();
+const inFullView = new IntersectionObserver((entries) => {
+  for (const { target, intersectionRatio } of entries) {
+    clearTimeout(readingTimers.get(target));
+    const asRead = () => target.closest("[data-pmid]").classList.add("read");
+    if (intersectionRatio >= 0.95) readingTimers.set(target, setTimeout(asRead, READ_AFTER_MILLISECONDS));
+  }
+}, { threshold: 0.95 });
+
+function watch(record) {
+  onScreen.observe(record);
+  inFullView.observe(record.querySelector("h2, h3"));
+}
+records().forEach(watch);
 
 desk.addEventListener("input", ({ target }) => {
   if (target.closest(".annotations") && !outbox.length) showStatus("");

@@ -13,8 +13,9 @@ from medsift.library import Library
 from medsift.references.export import Download
 from medsift.references.resolve import resolve
 from medsift.tasks import Request, request_of
-from medsift.topics.keeping import transfer
-from medsift.topics.keeping.requests import UnpackOptions
+from medsift.topics.keeping import transfer, vocabulary
+from medsift.topics.keeping.requests import UnpackOptions, VocabularyOptions
+from medsift.topics.keeping.vocabulary import TopicNames
 from medsift.topics.log.offering import topic_tasks
 from medsift.topics.log.overview import TopicView
 from medsift.topics.sources import importing
@@ -66,6 +67,7 @@ def _serve(task: Any, method: str, path: str, status: str = "200") -> None:
     router.add_api_route(f"/api/topics{path}", route, methods=[method], status_code=int(status))
 
 
+_VocabularyOptions = _without(VocabularyOptions, ["topic"])
 _UploadOptions = _without(
     ImportOptions,
     ["topic"],
@@ -93,6 +95,19 @@ def unpack_topic(
 ) -> TopicView:
     """Make a new topic from a packed one."""
     return transfer.unpack_topic(library, file.file.read(), file.filename or "the file", **dict(given))
+
+
+@router.post("/api/topics/{topic}/vocabulary")
+def load_vocabulary(
+    library: CurrentLibrary,
+    topic: str,
+    file: UploadFile,
+    given: Annotated[_VocabularyOptions, Query()],  # type: ignore[valid-type]
+) -> TopicNames:
+    """Give a topic a table of identifiers, names and synonyms, in place of any that it has."""
+    return vocabulary.load_vocabulary(
+        library, topic, file.file.read(), file.filename or "the file", **dict(given)
+    )
 
 
 @router.get("/api/topics-backup")

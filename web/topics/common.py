@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
@@ -11,16 +12,20 @@ from fastapi import Cookie, Depends, Form, Query, Request, Response
 
 from indexer.query.edit import keyword_clause
 from medsift.accounts import GUEST
-from medsift.tasks import Task
+from medsift.entities.annotator import Annotator
+from medsift.tasks import Task, request_of
 from medsift.topics.keeping.managing import get_topic
 from medsift.topics.log.access import is_in_charge, judge_name, may_change, may_settle
 from medsift.topics.log.overview import TopicView
+from medsift.topics.news.requests import NewRequest
 from medsift.topics.screening.details import details_of
 from medsift.topics.screening.highlights import OwnWords
 from medsift.topics.screening.judging import judgements_of, tags_on_offer
+from medsift.topics.store.topic import Stage
 from medsift.topics.store.user_text import MAX_NAME_LENGTH
 from web.common import CurrentLibrary
-from web.marks import marked
+from web.marks import highlighting
+from web.named import RecordNames
 from web.templating import render
 from web.topics.navigation import tabs_of
 
@@ -40,6 +45,25 @@ Judge = Annotated[str, Depends(_judge)]
 FormText = Annotated[str, Form()]
 FormFlag = Annotated[bool, Form()]
 PageNumber = Annotated[int, Query(ge=1, le=10**9)]
+Filters = Annotated[list[str], Query(alias="filter", default_factory=list)]
+
+
+async def _narrowing(
+    naming: Annotated[list[str], Query(default_factory=list)], week: str = ""
+) -> dict[str, Any]:
+    return {"week": str(request_of(NewRequest, {"topic": 0, "week": week}).week or ""), "naming": naming}
+
+
+CurrentNarrowing = Annotated[dict[str, Any], Depends(_narrowing)]
+
+
+async def _judged_filters(
+    narrowing: CurrentNarrowing, label: str = "", stage: Stage = "abstract", tag: str = "", text: str = ""
+) -> dict[str, Any]:
+    return {"label": label, "stage": stage, "tag": tag, "text": text, **narrowing}
+
+
+CurrentJudgedFilters = Annotated[dict[str, Any], Depends(_judged_filters)]
 
 
 class _TopicPage:
@@ -90,12 +114,18 @@ class _TopicPage:
             judged=judgements_of(self.library, self.id, pmids, self.judge),
             tags=tags_on_offer(self.library, self.id, self.judge),
             keyword_clause=keyword_clause,
-            mark=lambda text: marked(text, words.spans(text)),
+            mark=highlighting(words.spans),
+            names_of=partial(RecordNames, Annotator(self.library, self.id)),
+            strike_at="" if self.is_locked else f"{self.home}/names/strike",
             **context,
         )
 
 
 TopicPage = Annotated[_TopicPage, Depends(_TopicPage)]
+
+
+def all_of(filters: list[str]) -> str:
+    return " AND ".join(f"({clause})" for clause in filters)
 
 
 def new_request_id() -> str:

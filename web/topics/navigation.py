@@ -20,7 +20,7 @@ class Tab(NamedTuple):
 def tabs_of(topic: TopicView, is_locked: bool) -> list[Tab]:
     """A reader's topic and an archived one have only the tabs that report."""
     is_review, has_full_texts = topic.runs_as_review, topic.settings.stages == 2
-    new = TabLink("new", "New", "/new", "new")
+    new, weeks = TabLink("new", "New", "/new", "new"), TabLink("weeks", "Weeks", "/weeks")
     sources = [
         TabLink("import", "Sources" if is_review else "References", "/import"),
         TabLink("duplicates", "Duplicates", "/duplicates", "duplicates"),
@@ -53,6 +53,7 @@ def tabs_of(topic: TopicView, is_locked: bool) -> list[Tab]:
             TabLink("ranking", "To screen", ""),
             *conflicts["abstract"],
             new._replace(name="New in PubMed"),
+            weeks,
         ]
         full_texts = [TabLink("full_text", "To assess", "/full-text"), *conflicts["full_text"]]
         working = [
@@ -62,10 +63,11 @@ def tabs_of(topic: TopicView, is_locked: bool) -> list[Tab]:
         ]
     else:
         judging = [TabLink("ranking", "Judge", ""), *conflicts["abstract"]]
-        working = [Tab("Judge", judging), Tab("New", [new]), Tab("Import", sources)]
+        working = [Tab("Judge", judging), Tab("New", [new, weeks]), Tab("Import", sources)]
     settings = [
         TabLink("settings", "General", "/settings"),
         TabLink("plan", "Review and members", "/review"),
         TabLink("fields", "Fields", "/fields"),
+        TabLink("names", "Names", "/names"),
     ]
     return kept if is_locked else [*working, *kept, Tab("Settings", settings)]

@@ -44,7 +44,9 @@ def workspace(
     if similar:
         return redirect(request, WorkspaceView(like=str(similar)).link())
     prose = view.kind == "search" and is_prose(view.q)
-    has_words = view.kind == "search" and not view.filters and bool(_PLAIN_WORDS.match(view.q))
+    has_words = (
+        view.kind == "search" and not (view.filters or view.naming) and bool(_PLAIN_WORDS.match(view.q))
+    )
     may_be_text = has_words and not looks_like_search(view.q[:MAX_CHARACTERS])
     page = partial(_page, request, library, view, is_prose=prose)
     try:
@@ -114,7 +116,9 @@ def _answer(library: Library, view: WorkspaceView) -> Any:
         return None
     if view.kind == "ranking":
         return view.ranking(library).page(view.offset, PAGE_SIZE, "" if view.scope == "all" else view.q)
-    return search(library, view.narrowed, offset=view.offset, limit=PAGE_SIZE, sort=view.sort)
+    return search(
+        library, view.narrowed, offset=view.offset, limit=PAGE_SIZE, sort=view.sort, naming=view.naming
+    )
 
 
 def _page(

@@ -2,22 +2,24 @@
 
 from fastapi import APIRouter, Request, Response
 
+from medsift.entities.annotator import Annotator, missing_vocabularies
+from medsift.entities.requests import MOST_READ
 from medsift.exporting.export import search_entries
 from medsift.references.export import export_file, listed, pubmed_links, pubmed_query_link
 from medsift.searching.complete import complete
 from medsift.searching.facets import facets
-from medsift.searching.search import search_pmids
 from medsift.topics.log.records import topic_snapshot
 from medsift.topics.store.catalogue import TRAY
 from medsift.workspace.tray import tray_pmids
 from web.common import CurrentLibrary, streamed
 from web.templating import render
-from web.workspace.view import CurrentView
+from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView
 
 router = APIRouter()
 
 SUGGESTIONS = 8
 FACET_VALUES = 20
+MOST_LISTED = MAX_PAGES * PAGE_SIZE
 MOST_LINKED = 1_000
 MOST_TICKED_LINKED = 10_000
 
@@ -30,20 +32,33 @@ def completions(request: Request, library: CurrentLibrary, text: str = "") -> Re
 
 @router.get("/facets")
 def facet_panel(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
-    if view.kind == "ranking":
-        answer = facets(library, pmids=view.ranking(library).pmids(), limit=FACET_VALUES)
+    if view.kind == "ranking" or view.naming:
+        answer = facets(library, pmids=view.first_pmids(library, MOST_LISTED), limit=FACET_VALUES)
     else:
         answer = facets(library, view.narrowed, limit=FACET_VALUES)
     return render(request, "workspace/facets.html", view=view, answer=answer)
 
 
+@router.get("/commonest")
+def commonest_panel(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
+    pmids = view.first_pmids(library, MOST_READ)
+    return render(
+        request,
+        "workspace/commonest.html",
+        view=view,
+        found=Annotator(library).commonest(pmids),
+        read=len(pmids),
+        most=MOST_READ,
+        missing=missing_vocabularies(library),
+    )
+
+
 @router.get("/pubmed-links")
 def pubmed_menu(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
     top, query_link = [], None
-    if view.kind == "ranking":
-        top = view.ranking(library).pmids()[:MOST_LINKED].tolist()
-    elif view.kind == "search":
-        top = search_pmids(library, view.narrowed, limit=MOST_LINKED, sort=view.sort).pmids.tolist()
+    if view.kind in ("ranking", "search"):
+        top = view.first_pmids(library, MOST_LINKED).tolist()
+    if view.kind == "search" and not view.naming:
         query_link = pubmed_query_link(library, view.narrowed)
     return render(
         request,
@@ -62,8 +77,11 @@ def download(library: CurrentLibrary, view: CurrentView, format: str = "pmid") -
         entries = view.ranking(library).entries()
     elif view.tray:
         entries = listed(tray_pmids(library, view.tray))
+    elif view.naming:
+        entries = listed(view.first_pmids(library, MOST_READ))
     else:
         entries = search_entries(
             library, view.narrowed, order=None if view.sort == "best_match" else view.sort
         )
-    return streamed(export_file(snapshot, entries, format, f"medsift {view.tray or view.kind}"))
+    name = f"medsift {view.tray or view.kind}"
+    return streamed(export_file(snapshot, entries, format, name, Annotator(library).entities))

@@ -1,16 +1,20 @@
 """One record, opened in a list or on a page of its own."""
 
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from medsift.entities.annotator import Annotator
+from medsift.library import Library
 from medsift.ranking.citations import record_citations
 from medsift.references.export import pubmed_links
 from medsift.searching.search import highlighter_for
 from medsift.searching.show import show
 from medsift.workspace.tray import listed_record
 from web.common import CurrentLibrary
-from web.marks import marked
+from web.marks import highlighting
+from web.named import RecordNames
 from web.templating import render
 from web.workspace.view import CurrentView
 
@@ -19,7 +23,7 @@ router = APIRouter()
 
 @router.get("/records/{pmid}")
 def record_page(request: Request, library: CurrentLibrary, pmid: int) -> Response:
-    return render(request, "workspace/record_page.html", record=listed_record(library, pmid))
+    return render(request, "workspace/record_page.html", **_opened(library, pmid), mark=highlighting())
 
 
 @router.get("/records/{pmid}/citations")
@@ -31,11 +35,15 @@ def citation_lists(request: Request, library: CurrentLibrary, pmid: int) -> Resp
 @router.get("/records/{pmid}/detail")
 def record_detail(request: Request, library: CurrentLibrary, pmid: int, view: CurrentView) -> Response:
     """Highlights the words that count in a ranking, or that match a search."""
-    page = partial(render, request, "workspace/record_detail.html", record=listed_record(library, pmid))
+    page = partial(render, request, "workspace/record_detail.html", **_opened(library, pmid))
     if view.kind == "ranking":
         weighing = view.ranking(library).weigh(pmid)
-        return page(weighing=weighing, mark=lambda text: marked(text, weighing.spans(text)))
+        return page(weighing=weighing, mark=highlighting(weighing.spans))
     if view.kind == "search":
-        highlighter = highlighter_for(library, view.q)
-        return page(mark=lambda text: marked(text, highlighter.spans(text)))
-    return page(mark=marked)
+        return page(mark=highlighting(highlighter_for(library, view.q).spans))
+    return page(mark=highlighting())
+
+
+def _opened(library: Library, pmid: int) -> dict[str, Any]:
+    record = listed_record(library, pmid)
+    return {"record": record, "names": RecordNames(Annotator(library), record)}

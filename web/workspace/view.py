@@ -6,12 +6,14 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 from indexer.errors import UserError
+from indexer.pmids import Pmids
 from indexer.query import Term, parse
 from indexer.query.edit import add_clause
 from indexer.query.languages import LANGUAGES
 from medsift.library import Library
 from medsift.ranking.requests import RankingOptions, RankRequest
 from medsift.searching.requests import Sort
+from medsift.searching.search import search_pmids
 from medsift.tasks import request_of
 from medsift.workspace.example_sets import named_examples
 from medsift.workspace.ranking import ShownRanking
@@ -31,6 +33,7 @@ class ViewParameters(BaseModel):
     tray: Literal["", "relevant", "irrelevant"] = ""  # lists the tray instead
     filter: list[str] = Field(default=[], max_length=MAX_FILTERS)  # thins a search or a finished ranking
     only: list[str] = Field(default=[], max_length=MAX_FILTERS)  # filters that hold before a ranking is made
+    naming: list[str] = Field(default=[], max_length=MAX_FILTERS)  # genes and the like, which thin it too
     sort: Sort = "best_match"
     page: int = Field(default=1, ge=1, le=MAX_PAGES)
 
@@ -78,7 +81,13 @@ class WorkspaceView(ViewParameters):
         request = request_of(RankRequest, vars(named_examples(library, self.like)) | scoped | self.options)
         if not request.limit or request.limit > PAGE_SIZE * MAX_PAGES:
             raise UserError(f"The page lists from 1 to {PAGE_SIZE * MAX_PAGES:,} results of a ranking.")
-        return ShownRanking(library, request, _narrowed("", self.filter), self.sort)
+        return ShownRanking(library, request, _narrowed("", self.filter), self.sort, self.naming)
+
+    def first_pmids(self, library: Library, limit: int) -> Pmids:
+        """Of a search or a ranking, in the order shown."""
+        if self.kind == "ranking":
+            return self.ranking(library).pmids()[:limit]
+        return search_pmids(library, self.narrowed, limit=limit, sort=self.sort, naming=self.naming).pmids
 
     def but(self, **changes: Any) -> Self:
         """This view with changes, back on its first page."""

@@ -12,6 +12,7 @@ from medsift.analysis.reports.rendering import as_file
 from medsift.analysis.reports.triage import triage_report
 from medsift.analysis.triage_answer import TriageAnswer
 from medsift.analysis.weights import FeatureWeight, feature_weights
+from medsift.entities.annotator import Annotator
 from medsift.files import csv_line
 from medsift.library import Library
 from medsift.references.export import Download, export_file, ranked
@@ -50,7 +51,9 @@ def decisions_file(answer: TriageAnswer) -> Download:
 
 
 def kept_file(library: Library, answer: TriageAnswer, format: str) -> Download:
-    return export_file(library.snapshot(), ranked(answer.results[: answer.kept]), format, "kept")
+    return export_file(
+        library.snapshot(), ranked(answer.results[: answer.kept]), format, "kept", Annotator(library).entities
+    )
 
 
 def _csv(filename: str, columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Download:

@@ -39,7 +39,10 @@ def evaluation_report(answer: Evaluation, title: str) -> Report:
 
 def _headline(answer: Evaluation) -> str:
     if not (advice := answer.advice):
-        return f"{answer.no_estimate_because}, so they cannot tell how many papers the ranking will find."
+        return (
+            f"{answer.no_estimate_because}, and so cannot tell how many papers the ranking will find. "
+            "If they came from a thorough search, say so on the form or with `--found-by review`."
+        )
     sentence = (
         f"Reading the top {advice.depth:,} should find about {percent(advice.recall)} of papers like yours "
         f"(95% interval {between(advice.low, advice.high)})."

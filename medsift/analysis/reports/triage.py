@@ -140,9 +140,12 @@ def _tried(heading: str, trials: list[Tried], marked: int) -> Table:
 
 def _settings(answer: TriageAnswer) -> ReportSection:
     settings = answer.settings
-    threshold = {None: "as published", "f1": "for the best F1", "utility": "for the best utility"}[
-        settings.optimise
-    ]
+    threshold = {
+        None: "as published",
+        "f1": "for the best F1",
+        "utility": "for the best utility",
+        "recall": f"for a recall of {settings.recall or 0:.0%}, as the line in New is",
+    }[settings.optimise]
     facts = [
         ("Training records", f"{settings.relevant:,} relevant, {settings.irrelevant:,} irrelevant"),
         ("Threshold", threshold),

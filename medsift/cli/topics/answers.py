@@ -13,11 +13,14 @@ from medsift.cli.topics.source_lines import duplicate_lines, intake_lines, sourc
 from medsift.plurals import counted
 from medsift.topics.keeping.managing import TopicList
 from medsift.topics.keeping.tray import TrayMoved
+from medsift.topics.keeping.vocabulary import TopicNames
 from medsift.topics.log.editing import Saved
 from medsift.topics.log.overview import TopicView
 from medsift.topics.log.requests import TopicRequest
 from medsift.topics.log.undoing import History, Undone
+from medsift.topics.news.line import NewsLine
 from medsift.topics.news.requests import MarkReadRequest
+from medsift.topics.news.weeks import Weeks
 from medsift.topics.reports.progress import TopicProgress
 from medsift.topics.reports.saved_runs import RunComparison, RunList
 from medsift.topics.reports.studies import StudyList
@@ -168,6 +171,34 @@ def _team(answer: TeamProgress, request: Any, output: OutputFormat) -> None:
 @show.register
 def _studies(answer: StudyList, request: Any, output: OutputFormat) -> None:
     emit(answer, output, lambda: study_lines(answer))
+
+
+@show.register
+def _line(line: NewsLine, request: Any, output: OutputFormat) -> None:
+    def lines() -> Iterator[str]:
+        yield f"Learnt when {line.relevant:,} were relevant and {line.irrelevant:,} irrelevant."
+        yield "Recall  To read"
+        for place in line.places:
+            yield f"{place.recall:>6.0%} {place.above:>8,}{'  the line' * (place.recall == line.recall)}"
+
+    emit(line, output, lines)
+
+
+@show.register
+def _weeks(answer: Weeks, request: Any, output: OutputFormat) -> None:
+    lines = (
+        f"{each.week}  {each.arrived:,} arrived: {each.relevant:,} relevant, "
+        f"{each.irrelevant:,} irrelevant, {each.new:,} still new"
+        for each in answer.results
+    )
+    emit(vars(answer), output, lambda: lines)
+
+
+@show.register
+def _names(answer: TopicNames, request: Any, output: OutputFormat) -> None:
+    own = ", ".join(counted(count, kind) for kind, count in answer.entries.items())
+    lines = [f"Own vocabulary: {f'{own} from {answer.file_name}' if own else 'none'}"]
+    emit(answer, output, lambda: [*lines, f"Struck: {'; '.join(answer.struck) or 'nothing'}"])
 
 
 def say_how_to_undo(request: TopicRequest, intake: Intake) -> None:

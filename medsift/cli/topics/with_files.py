@@ -16,6 +16,7 @@ from medsift.data.backups import back_up_topics
 from medsift.files import read_file
 from medsift.library import Library
 from medsift.references.export import format_of
+from medsift.references.reading import MAX_FILE_BYTES
 from medsift.references.resolve import read_examples
 from medsift.tasks import request_of
 from medsift.topics import reading
@@ -23,7 +24,9 @@ from medsift.topics.keeping import transfer
 from medsift.topics.keeping.requests import (
     BackupRequest,
     UnpackOptions,
+    VocabularyOptions,
 )
+from medsift.topics.keeping.vocabulary import load_vocabulary
 from medsift.topics.log.requests import TopicRequest
 from medsift.topics.news import upkeep
 from medsift.topics.news.digest import digest, digest_format_of
@@ -63,9 +66,9 @@ def export_command(
         request = request.model_copy(update={"format": format_of(output)})
     if not ranking:
         return deliver(export_topic.run(library, request), output)
-    if request.label:
-        raise UserError("A ranking holds no judged records, so --ranking and --label do not go together.")
-    options = request.model_dump(exclude_none=True) | {"limit": ranking}
+    if given := next((name for name in ("label", "tag", "text", "since") if getattr(request, name)), None):
+        raise UserError(f"A ranking holds no judged records, so --ranking and --{given} do not go together.")
+    options = request.model_dump(exclude_defaults=True) | {"limit": ranking}
     return deliver(export_next.run(library, request_of(ExportQueueRequest, options)), output)
 
 
@@ -88,6 +91,18 @@ def unpack_command(
         request,
         output,
     )
+
+
+@topic_command("keeping", "vocabulary")
+def vocabulary_command(
+    library: Library,
+    request: VocabularyOptions,
+    file: Annotated[Path, typer.Argument(help="A table with the columns id, name and synonyms.")],
+    output: Format = TEXT,
+) -> None:
+    """Give a topic its own vocabulary of genes, chemicals, diseases or variants."""
+    data = read_file(file, MAX_FILE_BYTES)
+    show(load_vocabulary(library, data=data, file_name=file.name, **dict(request)), request, output)
 
 
 @topic_command("keeping", "backup", "target")
@@ -148,8 +163,13 @@ def new_command(
 ) -> None:
     """Rank the records that have arrived since the topic was last marked read."""
     topic, by = request.topic, request.by
+    if (request.week or request.naming) and (file or mark_read):
+        raise UserError(
+            "--digest and --mark-read are for all that is new, so they take no --week or --naming."
+        )
     if file:
-        written = digest(library, topic, digest_format_of(file), limit=request.limit, by=by)
+        limit = request.model_dump(include={"limit"}, exclude_unset=True)
+        written = digest(library, topic, digest_format_of(file), **limit, by=by)
         deliver(written, file)
         summary = {"path": str(file), "count": written.count, "notices": written.notices}
         emit(summary, output, lambda: [f"{written.count:,} new, {written.notices:,} upkeep notices"])

@@ -36,6 +36,10 @@ def json_entry(entry: ExportEntry, record: Record) -> str:
         **entry.review,
         "votes": list(entry.votes),
         "sources": list(entry.sources),
+        **{
+            kinds: [{"id": each.id, "name": each.name, "hgnc": each.hgnc} for each in found]
+            for kinds, found in entry.named.items()
+        },
     }
     line = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     # JSON allows these three raw, but many readers end a line at them.

@@ -1,5 +1,6 @@
 """CSV, with the column names that ASReview reads."""
 
+from indexer.entities.kinds import listing
 from indexer.records.record import Record
 from medsift.files import csv_line
 from medsift.references.entry import ExportEntry
@@ -9,6 +10,7 @@ COLUMNS = (
     *("pmid", "rank", "score", "judgement", "included", "note", "tags", "title", "authors", "journal"),
     *("year", "volume", "issue", "pages", "doi", "pmcid", "url", "retracted", "abstract"),
     *("mesh", "keywords", "publication_types", "substances", "grants", "data_banks", *ExportEntry(0).review),
+    *ExportEntry(0).named,
 )
 _INCLUDED: dict[str | None, int] = {"relevant": 1, "irrelevant": 0}
 
@@ -36,5 +38,6 @@ def csv_entry(entry: ExportEntry, record: Record) -> str:
             *(record.volume, record.issue, record.pages, record.doi, record.pmcid, parts.url_of(record)),
             *("yes" if record.is_retracted else "", record.abstract, *map("; ".join, lists)),
             *entry.review.values(),
+            *map(listing, entry.named.values()),
         )
     )

@@ -104,3 +104,19 @@ class UnpackRequest(UnpackOptions):
 
 class BackupRequest(Request):
     target: Path | None = Field(default=None, kw_only=False, description="A new file, or a folder.")
+
+
+class VocabularyOptions(TopicRequest):
+    kind: Literal["gene", "chemical", "disease", "variant"] = Field(
+        default="gene", description="What the entries are, unless the table has a column `kind`."
+    )
+
+
+class LoadVocabularyRequest(VocabularyOptions):
+    data: bytes = Field(kw_only=False, description="A table with the columns id, name and synonyms.")
+    file_name: str = Field(default="the file", kw_only=False, description="Its name, for messages.")
+
+
+class StrikeRequest(TopicRequest):
+    name: str = Field(kw_only=False, description="The name, as a paper writes it.")
+    back: bool = Field(default=False, description="Mark it again.")

@@ -45,7 +45,10 @@ def digest(library: Library, request: DigestRequest, *, page_url: str = "", feed
     """Write the best of the new records, and the upkeep notices. It marks nothing as read."""
     snapshot, format = library.require_records(), request.format
     most = MAX_DIGEST_RECORDS if request.limit is None else min(request.limit, MAX_DIGEST_RECORDS)
-    news = news_of(library, QueueRequest(topic=request.topic, source="new", limit=most, by=request.by))
+    queue = QueueRequest(topic=request.topic, source="new", limit=most, by=request.by)
+    news = news_of(library, queue)
+    if news.line and news.line.above > most and "limit" not in request.model_fields_set:
+        news = news_of(library, queue.model_copy(update={"limit": min(news.line.above, MAX_DIGEST_RECORDS)}))
     order, found = news.order, news.order.topic
     notices = check_upkeep(library, found.id, by=request.by).open
     arrivals = map(_time, snapshot.arrival_stamps(order.ids).tolist())

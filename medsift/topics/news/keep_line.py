@@ -1,95 +1,111 @@
-"""Triage's keep-or-drop line through a topic's new records, quick enough to draw on every visit."""
+"""Place a topic's new records by triage. The line is stored, and so holds still while they are judged."""
 
 import threading
-from collections import deque
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from indexer.pmids import Pmids, PmidsLike, is_member, pmid_array, pmid_set
+from indexer.errors import UserError
+from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.progress import NoProgress
 from indexer.snapshot.snapshot import Snapshot
-from medsift.analysis.triage_answer import pooled
-from medsift.examples import Examples
 from medsift.library import Library
-from medsift.topics.news.requests import FEWEST_JUDGED, MOST_DECIDED
-from ranker.evaluation.held_out import random_others
-from ranker.triage.batch import CandidateGroup, Triage
-from ranker.triage.decision import Goal
-from ranker.triage.names import Classifier
-from ranker.triage.training import TriageOptions
+from medsift.topics.log.access import reading_topic, view_of
+from medsift.topics.news.requests import FEWEST_RELEVANT, MOST_DECIDED
+from medsift.topics.screening.queues import ReadingOrder
+from medsift.topics.store import documents
+from medsift.topics.store.documents import Line
+from medsift.topics.store.topics_file import TopicsFile
 
-MOST_LEARNT = 500  # of each kind
-RANDOM_RECORDS = 300
-RECALL_WORTH = 5  # a point of recall is worth this many points of the irrelevant records kept
-STILL_CURRENT = 0.8  # a line serves while it was learnt from this share of each kind
-_LINES_HELD = 8
 _LEARNING = threading.Lock()
 
 
-@dataclass(frozen=True, kw_only=True)
-class KeepLine:
-    above: Pmids  # both in the order of the batch
-    below: Pmids
-    recall: float  # the share of the batch's relevant records to expect above the line
-    recall_interval: tuple[float, float]  # 95%
+def current_line(library: Library, order: ReadingOrder, by: str, *, redraw: bool = False) -> Line | None:
+    """The stored line, with any later arrivals placed. One is drawn if none of its records is still new.
 
-
-def keep_line(library: Library, examples: Examples, batch: PmidsLike) -> KeepLine | None:
-    """None until there are enough judgements, or for an empty batch.
-
-    Give the batch best first: what follows its first `MOST_DECIDED` records goes below the line unread.
+    None if the topic has too few relevant records. `order` must hold the best `MOST_DECIDED`.
     """
-    snapshot, batch = library.require_records(), pmid_array(batch)
-    batch = batch[snapshot.contains(batch)]
-    if min(len(examples.relevant), len(examples.irrelevant)) < FEWEST_JUDGED or not len(batch):
-        return None
-    lines: deque[_Line] = snapshot.cached("keep lines", lambda: deque(maxlen=_LINES_HELD))
+    snapshot = library.snapshot()
+    if not redraw and _is_ready(snapshot, line := _stored(library, order, by), order):
+        return line
     with _LEARNING:  # a page waits for a line that is being prepared, and does not learn it again
-        line = next((each for each in lines if each.serves(examples)), None)
-        if line is None:
-            lines.appendleft(line := _Line(snapshot, examples, batch))
-    return line.through(batch)
+        line = _stored(library, order, by)
+        if not redraw and _is_ready(snapshot, line, order):
+            return line
+        if redraw or not _serves(snapshot, line, order):
+            relevant, irrelevant = (
+                ids[snapshot.contains(ids)] for ids in (order.examples.relevant, order.examples.irrelevant)
+            )
+            if len(relevant) < FEWEST_RELEVANT:
+                return None
+            line = _drawn(snapshot, relevant, irrelevant, order, None if redraw else line.chosen)
+        else:
+            kept = pmid_set(line.places)
+            is_wanted = is_member(kept, order.arrivals) | is_member(
+                kept, snapshot.arrivals(order.topic.read_up_to)
+            )
+            places = {pmid: line.places[pmid] for pmid in kept[is_wanted].tolist()}
+            places |= _placed(snapshot, line, _unplaced(snapshot, line, order))
+            line = replace(line, places=places, up_to=snapshot.latest_arrival)
+        # Readers keep a line too, and a folder that cannot be written is no reason to fail.
+        with suppress(UserError), TopicsFile(library.path).writing() as db:
+            documents.put(view_of(library, db, order.topic.id, by), line)
+        return line
 
 
-class _Line:
-    """A trained triage and its decisions so far, so that the line holds still while a batch is judged."""
-
-    def __init__(self, snapshot: Snapshot, examples: Examples, batch: Pmids) -> None:
-        self._judged = examples.relevant, examples.irrelevant
-        relevant, irrelevant = (snapshot.sample(MOST_LEARNT, among=kind) for kind in self._judged)
-        # A topic's rejects are near misses, but a batch may hold anything.
-        unrelated = random_others(snapshot, RANDOM_RECORDS, 0, _joined([examples.all, batch]))
-        irrelevant = np.union1d(irrelevant, unrelated)
-        self._triage = Triage(snapshot, relevant, irrelevant, {}, NoProgress())
-        goal = Goal(miss_cost=RECALL_WORTH * len(irrelevant) / len(relevant))
-        self._options = TriageOptions(Classifier.LINEAR_BLEND, goal)
-        self._relevant = len(relevant)
-        self._groups: list[CandidateGroup] = []
-        self._lock = threading.Lock()
-
-    def serves(self, examples: Examples) -> bool:
-        """Only for whoever holds every judgement that it was learnt from."""
-        return all(
-            len(learnt) >= STILL_CURRENT * len(held) and is_member(learnt, held).all()
-            for learnt, held in zip(self._judged, (examples.relevant, examples.irrelevant), strict=True)
-        )
-
-    def through(self, batch: Pmids) -> KeepLine:
-        wanted = pmid_set(batch[:MOST_DECIDED])
-        with self._lock:
-            if len(fresh := np.setdiff1d(wanted, _joined([group.pmids for group in self._groups]))):
-                self._groups += self._triage.decide(fresh, self._options)
-            groups = [part for group in self._groups if len((part := group.among(wanted)).pmids)]
-        is_kept = is_member(batch, _joined([group.pmids[group.scores > 0] for group in groups]))
-        expected = pooled(groups, self._options.goal)
-        return KeepLine(
-            above=batch[is_kept],
-            below=batch[~is_kept],
-            recall=expected.recall * self._relevant / (self._relevant + 1),  # the next may be the lowest yet
-            recall_interval=expected.recall_interval,
-        )
+def _stored(library: Library, order: ReadingOrder, by: str) -> Line:
+    with reading_topic(library, order.topic.id, by) as view:
+        return documents.get(view, Line)
 
 
-def _joined(parts: list[Pmids]) -> Pmids:
-    return pmid_set(np.concatenate([pmid_set(()), *parts]))
+def _serves(snapshot: Snapshot, line: Line, order: ReadingOrder) -> bool:
+    can_learn = all(
+        snapshot.contains(ids).sum() >= FEWEST_RELEVANT for ids in (line.relevant, line.irrelevant)
+    )
+    return can_learn and bool(is_member(pmid_set(line.places), order.arrivals).any())
+
+
+def _is_ready(snapshot: Snapshot, line: Line, order: ReadingOrder) -> bool:
+    return _serves(snapshot, line, order) and not len(_unplaced(snapshot, line, order))
+
+
+def _unplaced(snapshot: Snapshot, line: Line, order: ReadingOrder) -> Pmids:
+    """Every judgement shuffles the ranking's far end, which is no reason to place more records."""
+    is_stirred = order.count > MOST_DECIDED and line.up_to == snapshot.latest_arrival
+    best = pmid_set(order.ids[: MOST_DECIDED // 2 if is_stirred else MOST_DECIDED])
+    return best[~is_member(best, pmid_set(line.places))]
+
+
+def _drawn(
+    snapshot: Snapshot, relevant: Pmids, irrelevant: Pmids, order: ReadingOrder, chosen: float | None
+) -> Line:
+    from ranker.triage.line import advised_recall, training_records  # scipy is slow to import
+
+    learnt = training_records(snapshot, relevant, irrelevant, order.arrivals)
+    line = Line(
+        relevant=learnt[0].tolist(),
+        irrelevant=learnt[1].tolist(),
+        judged=(len(order.examples.relevant), len(order.examples.irrelevant)),
+        chosen=chosen,
+        up_to=snapshot.latest_arrival,
+    )
+    line.places = _placed(snapshot, line, pmid_set(order.ids[:MOST_DECIDED]))
+    line.advised = advised_recall(np.array(list(line.places.values())))
+    return line
+
+
+def _placed(snapshot: Snapshot, line: Line, batch: Pmids) -> dict[int, float]:
+    from ranker.triage.batch import Triage
+    from ranker.triage.line import CLASSIFIER, places_of
+    from ranker.triage.training import TriageOptions
+
+    relevant, irrelevant = (
+        ids[snapshot.contains(ids)] for ids in map(pmid_set, (line.relevant, line.irrelevant))
+    )
+    groups = Triage(snapshot, relevant, irrelevant, {}, NoProgress()).decide(batch, TriageOptions(CLASSIFIER))
+    return {
+        pmid: place
+        for group in groups
+        for pmid, place in zip(group.pmids.tolist(), places_of(group, group.scores).tolist(), strict=True)
+    }

@@ -5,21 +5,22 @@ from dataclasses import dataclass, replace
 from indexer.pmids import is_member, pmid_set
 from medsift.library import Library
 from medsift.tasks import task
-from medsift.topics.log.access import writing_topic
+from medsift.topics.log.access import reading_topic, writing_topic
 from medsift.topics.log.offering import offered
 from medsift.topics.log.overview import TopicView, overview
-from medsift.topics.news.line import news_of
+from medsift.topics.news.line import new_pmids, news_of
 from medsift.topics.news.requests import MarkReadRequest
+from medsift.topics.screening.arrivals import matched_late, watch_after_mark
 from medsift.topics.screening.requests import QueueRequest
-from medsift.topics.screening.scope import united
-from medsift.topics.store import dismissals
+from medsift.topics.screening.scope import united, without
+from medsift.topics.store import dismissals, documents
 from medsift.topics.store.catalogue import TopicKey
+from medsift.topics.store.documents import Watch
 
 
 @dataclass(kw_only=True)
 class Marked:
-    pmids: list[int]
-    is_all: bool  # so the topic's mark has moved
+    pmids: list[int]  # those marked one by one, and not by moving the topic's mark
     left: int  # still new
 
 
@@ -30,17 +31,32 @@ def mark_read(library: Library, request: MarkReadRequest) -> TopicView:
 
     The mark only moves forwards, so that an old tab cannot bring old news back, unless `back`.
     """
-    latest = library.snapshot().latest_arrival
-    stamp = latest if request.up_to is None else max(0, min(request.up_to, latest))
+    if request.pmids is None and not request.back:
+        mark_everything(library, request.topic, request.up_to, request.by)
     with writing_topic(library, request.topic, request.by) as view:
-        if request.pmids is None:
-            read_up_to = stamp if request.back else max(stamp, view.topic.read_up_to)
-            view = replace(view, topic=view.catalogue.update(replace(view.topic, read_up_to=read_up_to)))
-        elif request.back:
+        if request.pmids is not None and request.back:
             dismissals.forget_read(view, request.pmids)
-        else:
+        elif request.pmids is not None:
             dismissals.add(view, ((pmid, "new") for pmid in request.pmids))
+        elif request.back:
+            moved = replace(view.topic, read_up_to=_stamp(library, request.up_to))
+            view = replace(view, topic=view.catalogue.update(moved))
         return overview(view)
+
+
+def mark_everything(library: Library, topic: TopicKey, up_to: int | None, by: str = "") -> Marked:
+    """Move the mark. What matched the query late is read too, unless an update has come since `up_to`."""
+    index, stamp = library.snapshot(), _stamp(library, up_to)
+    with reading_topic(library, topic, by) as view:  # the query runs before the write lock is taken
+        found, watch, read = view.topic, documents.get(view, Watch), dismissals.read_arrivals(view)
+    late = without(matched_late(index, found, watch), read).tolist() if stamp == index.latest_arrival else []
+    watch = watch_after_mark(index, found, watch, max(stamp, found.read_up_to))
+    with writing_topic(library, found.id, by) as view:
+        if stamp >= view.topic.read_up_to:
+            view.catalogue.update(replace(view.topic, read_up_to=stamp))
+            documents.put(view, watch)
+        dismissals.add(view, ((pmid, "new") for pmid in late))
+    return Marked(pmids=late, left=len(new_pmids(library, found.id, by)))
 
 
 def mark_delivered(library: Library, topic: TopicKey, shown: list[int], up_to: int, by: str = "") -> Marked:
@@ -49,6 +65,12 @@ def mark_delivered(library: Library, topic: TopicKey, shown: list[int], up_to: i
     arrivals = news.order.arrivals
     known = arrivals[library.snapshot().arrival_stamps(arrivals) <= up_to]
     read = known[is_member(known, united(pmid_set(shown), news.unlikely))]
-    is_all = len(read) == len(known)
-    mark_read(library, topic, up_to, pmids=None if is_all else read.tolist(), by=by)
-    return Marked(pmids=read.tolist(), is_all=is_all, left=len(arrivals) - len(read))
+    if len(read) == len(known):
+        return mark_everything(library, topic, up_to, by)
+    mark_read(library, topic, pmids=read.tolist(), by=by)
+    return Marked(pmids=read.tolist(), left=len(arrivals) - len(read))
+
+
+def _stamp(library: Library, up_to: int | None) -> int:
+    latest = library.snapshot().latest_arrival
+    return latest if up_to is None else max(0, min(up_to, latest))

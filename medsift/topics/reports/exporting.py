@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from indexer.pmids import is_member
+from indexer.pmids import is_member, pmid_set
 from indexer.records.record import MAX_PMID
+from medsift.entities.annotator import Annotator
 from medsift.library import Library
 from medsift.plurals import counted
 from medsift.references.entry import ExportEntry
@@ -13,11 +14,14 @@ from medsift.tasks import task
 from medsift.topics.log.access import reading_topic, runs_as_review
 from medsift.topics.log.offering import offered
 from medsift.topics.log.records import read_records
+from medsift.topics.reports.handing_on import judged_since, remembered
 from medsift.topics.reports.requests import ExportTopicRequest
 from medsift.topics.reports.studies import named_studies, study_keys
+from medsift.topics.screening.judging import narrowed
 from medsift.topics.screening.scope import united
-from medsift.topics.store import judgements, sources
+from medsift.topics.store import documents, judgements, sources
 from medsift.topics.store.database import batches
+from medsift.topics.store.documents import Exports
 from medsift.topics.store.judgements import Judgement, Vote
 from medsift.topics.store.topic import Stage
 
@@ -26,22 +30,36 @@ from medsift.topics.store.topic import Stage
 @task(ExportTopicRequest)
 def export_topic(library: Library, request: ExportTopicRequest) -> Download:
     """Export a topic's records, screened or not, with their judgements, notes and tags."""
-    stage = request.stage or ("full_text" if request.label == "not_retrieved" else "abstract")
+    label = request.label or ("relevant" if request.since else None)
     with reading_topic(library, request.topic, request.by) as view:
-        if request.label:
-            ids = judgements.labelled(view, stage, request.label)
+        last_stage, is_review = view.topic.settings.last_stage, runs_as_review(view)
+        implied = "full_text" if label == "not_retrieved" else last_stage if request.since else "abstract"
+        stage: Stage = request.stage or implied
+        if label:
+            ids = judgements.labelled(view, stage, label)
         else:
             ids = united(judgements.every(view), sources.members(view))
         if stage == "full_text":
             ids = ids[is_member(ids, judgements.labelled(view, "abstract", "relevant"))]
-        are_included = (request.label, stage) == (
-            "relevant",
-            view.topic.settings.last_stage,
-        ) and runs_as_review(view)
-        studies = len(study_keys(judgements.studies(view), ids.tolist())) if are_included else None
-    entries = export_entries(library, view.id, ids, request.by, stage if request.label else request.stage)
-    name = f"{view.topic.name} {request.label or ''}"
-    download = export_file(library.snapshot(), entries, request.format, name)
+        if any(request.tag_and_text):
+            ids = ids[is_member(ids, pmid_set(judgements.matching(view, stage, "", *request.tag_and_text)))]
+        if request.since:
+            ids = judged_since(view, ids, stage, request.since)
+        accepted, groups = judgements.included(view), judgements.studies(view)
+        exports = documents.get(view, Exports).made
+    ids = narrowed(library, view.id, ids, request)
+    are_included = is_review and (label, stage) == ("relevant", last_stage)
+    studies = len(study_keys(groups, ids.tolist())) if are_included else None
+    entries = export_entries(library, view.id, ids, request.by, stage if label else request.stage)
+    name, named = f"{view.topic.name} {label or ''}", Annotator(library, view.id).entities
+    download = export_file(library.snapshot(), entries, request.format, name, named)
+    written = ids[ids <= MAX_PMID] if request.format == "pmid" else ids
+    if len(accepted := accepted[is_member(accepted, written)]):
+        download.chunks = remembered(library, view.id, accepted, download.chunks)
+    if request.since == "last" and exports and not len(ids):
+        download.remarks.append(
+            f"Nothing was accepted since the last export. `--since export-{len(exports) - 1}` repeats it."
+        )
     if request.format == "pmid" and (lacking := int((ids > MAX_PMID).sum())):
         download.remarks.append(
             f"Left out {lacking:,} of the {len(ids):,}, which have no PMID. The other formats hold all."

@@ -1,8 +1,9 @@
 """The options of the tasks that report on a topic, wherever they are asked for."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from medsift.tasks import Count, Limit
 from medsift.topics.log.requests import (
@@ -14,7 +15,7 @@ from medsift.topics.log.requests import (
     TopicChange,
     TopicRequest,
 )
-from medsift.topics.screening.requests import DEFAULT_RUN_RESULTS
+from medsift.topics.screening.requests import DEFAULT_RUN_RESULTS, JudgementFilters, as_day
 from medsift.topics.store.judgements import AnyLabel
 
 MAX_RUN_RESULTS = 100_000
@@ -85,11 +86,25 @@ class CompareRunsRequest(TopicRequest):
     limit: Limit = Field(default=50, description="How many records of each kind to list, or `all`.")
 
 
-class ExportTopicRequest(TopicRequest):
+def _as_since(given: object) -> object:
+    word = str(given).strip().lower()
+    if given is None or re.fullmatch(r"|last|export-[0-9]{1,9}", word):
+        return "" if given is None else word
+    try:
+        return str(as_day(given))
+    except ValueError:
+        raise ValueError("write a date such as 2027-01-04, or last") from None
+
+
+class ExportTopicRequest(JudgementFilters):
     format: str = Field(default="csv", kw_only=False, description="pmid, csv, ris, pubmed, bibtex or jsonl.")
     label: Annotated[AnyLabel | None, AS_CHOICE] = Field(
         default=None, description="Only the records judged so."
     )
     stage: AnyStage | None = Field(
         default=None, description="Give this stage's judgements. The default is each record's latest stage."
+    )
+    since: Annotated[str, BeforeValidator(_as_since)] = Field(
+        default="",
+        description="Only what was accepted since this date, since the `last` export, or since `export-3`.",
     )

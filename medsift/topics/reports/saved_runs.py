@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from indexer.errors import UserError
+from medsift.entities.annotator import Annotator
 from medsift.files import csv_line
 from medsift.library import Library
 from medsift.ranking.rank import run_summary
@@ -211,8 +212,9 @@ def download_run(library: Library, request: DownloadRunRequest) -> Download:
     snapshot, contents, name = library.snapshot(), run.contents, f"{found.name} run {request.number}"
     ranked = zip(export_entries(library, found.id, contents.pmids, request.by), contents.scores, strict=True)
     results = (replace(entry, rank=rank, score=score) for rank, (entry, score) in enumerate(ranked, 1))
+    named = Annotator(library, found.id).entities
     if request.format != "zip":
-        return export_file(snapshot, results, request.format, name)
+        return export_file(snapshot, results, request.format, name, named)
     examples = (
         replace(entry, judgement=label)
         for label, ids in (("relevant", contents.relevant), ("irrelevant", contents.irrelevant))
@@ -221,8 +223,8 @@ def download_run(library: Library, request: DownloadRunRequest) -> Download:
     rows = [RunKeyword.__dataclass_fields__, *(vars(keyword).values() for keyword in contents.keywords)]
     summary = {"topic": found.name, **asdict(run.heading), "ranking": contents.summary}
     files = {
-        "results.csv": export_file(snapshot, results, "csv").chunks,
-        "examples.csv": export_file(snapshot, examples, "csv").chunks,
+        "results.csv": export_file(snapshot, results, "csv", named=named).chunks,
+        "examples.csv": export_file(snapshot, examples, "csv", named=named).chunks,
         "keywords.csv": iter(["".join(map(csv_line, rows)).encode("utf-8-sig")]),
         "summary.json": iter([orjson.dumps(summary, option=orjson.OPT_INDENT_2)]),
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from indexer.errors import NotFoundError, UserError
 from indexer.pmids import Pmids, is_member, pmid_array
 from indexer.records.record import MAX_PMID, is_local
+from medsift.entities.annotator import Annotator
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log import editing
@@ -20,9 +21,11 @@ from medsift.topics.log.access import (
 )
 from medsift.topics.log.editing import RECORDS_SHOWN, Saved
 from medsift.topics.log.offering import offered
+from medsift.topics.screening.arrivals import of_week
 from medsift.topics.screening.requests import (
     AnnotateRequest,
     JudgedRequest,
+    JudgementFilters,
     JudgeRequest,
     ListJudgementsRequest,
 )
@@ -71,14 +74,26 @@ def annotate(library: Library, request: AnnotateRequest) -> Saved:
 @task(ListJudgementsRequest)
 def list_judgements(library: Library, request: ListJudgementsRequest) -> JudgementList:
     """List a topic's judgements, latest first."""
-    tag, text = one_line(request.tag, "A tag"), one_line(request.text, "The text to find")
+    matching = matching_ids(library, request)
     with reading_topic(library, request.topic, request.by, at_length=True) as view:
-        matching = judgements.matching(view, request.stage, request.label or "", tag, text)
         page = judgements.of_records(view, matching[request.offset :][: request.limit])
         counts = judgements.counts(view)
     return JudgementList(
         count=len(matching), counts=counts, results=with_titles(library, list(page.values()))
     )
+
+
+def matching_ids(library: Library, request: ListJudgementsRequest) -> Pmids:
+    """Latest first, whatever the request's limit."""
+    with reading_topic(library, request.topic, request.by, at_length=True) as view:
+        ids = judgements.matching(view, request.stage, request.label or "", *request.tag_and_text)
+    return narrowed(library, view.id, ids, request)
+
+
+def narrowed(library: Library, topic: int, ids: Pmids, filters: JudgementFilters) -> Pmids:
+    """To a week's arrivals, and to those that name something."""
+    ids = of_week(library.snapshot(), ids, filters.week) if filters.week else ids
+    return Annotator(library, topic).naming(ids, filters.naming)
 
 
 @task(JudgedRequest)

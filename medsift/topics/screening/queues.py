@@ -20,10 +20,12 @@ from medsift.topics.log.access import reading_topic
 from medsift.topics.log.examples import text_records
 from medsift.topics.log.records import topic_snapshot
 from medsift.topics.screening import scope
+from medsift.topics.screening.arrivals import in_week, unread
 from medsift.topics.screening.judging import require_full_text_stage
 from medsift.topics.screening.requests import QueueRequest
 from medsift.topics.screening.scope import NO_IDS, Holdings, count_among, ranking_options, united
-from medsift.topics.store import dismissals, judgements, merges, own_records, samples
+from medsift.topics.store import dismissals, documents, judgements, merges, own_records, samples
+from medsift.topics.store.documents import Watch
 from medsift.topics.store.judgements import Judged
 from medsift.topics.store.topic import Topic
 from medsift.topics.store.view import View
@@ -48,6 +50,15 @@ class ReadingOrder:
     def score(self, place: int) -> float | None:
         scores = self.ranking.scores if self.ranking else ()
         return float(scores[place - self.waiting]) if 0 <= place - self.waiting < len(scores) else None
+
+    def at(self, places: np.ndarray) -> "ReadingOrder":
+        """Only the records at these places. Any that wait for a second vote must still come first."""
+        order = replace(self, ids=self.ids[places], waiting=int((places < self.waiting).sum()))
+        if self.ranking:
+            ranked = places[(places >= self.waiting) & (places < self.waiting + len(self.ranking.pmids))]
+            scores = self.ranking.scores[ranked - self.waiting]
+            order.ranking = replace(self.ranking, pmids=self.ids[ranked], scores=scores)
+        return order
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,10 +106,13 @@ def search_queue(library: Library, request: QueueRequest) -> ReadingOrder:
 def arrivals_queue(library: Library, request: QueueRequest) -> ReadingOrder:
     desk, index = replace(_desk(library, request), waiting=NO_IDS), library.snapshot()
     with reading_topic(library, desk.topic.id, request.by) as view:
-        read = dismissals.read_arrivals(view)
+        read, watch = dismissals.read_arrivals(view), documents.get(view, Watch)
     query = desk.topic.settings.query
     has_subject = query or len(desk.examples.relevant) or desk.texts
-    arrivals = _arrivals(index, desk.topic, read) if has_subject else NO_IDS
+    if request.week:
+        arrivals = in_week(index, desk.topic, request.week)
+    else:
+        arrivals = unread(index, desk.topic, watch, read) if has_subject else NO_IDS
     snapshot = index if request.limit == 0 else topic_snapshot(library, desk.topic.id)
     order = _ranked(snapshot, desk, arrivals, query, request)
     return replace(order, arrivals=scope.without(arrivals, united(desk.done, desk.set_aside)), notices=[])
@@ -187,12 +201,6 @@ def _ranking_scope(library: Library, topic: Topic, holdings: Holdings) -> Pmids 
         if dated is None
         else scope.with_more(dated, holdings.members[holdings.members >= LOCAL_IDS.start])
     )
-
-
-def _arrivals(index: Snapshot, topic: Topic, read: Pmids) -> Pmids:
-    arrived = scope.without(index.arrivals(topic.read_up_to), read)
-    found = scope.admitted(index, topic, arrived) if len(arrived) else None
-    return arrived if found is None else found
 
 
 def _shuffled(ids: Pmids, screener: str) -> Pmids:

@@ -1,9 +1,12 @@
 """The options of the tasks of screening, wherever they are asked for."""
 
+import re
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from medsift.entities.requests import NAMING_HELP, Naming
 from medsift.tasks import Count, Limit
 from medsift.topics.log.requests import (
     AS_CHOICE,
@@ -23,11 +26,28 @@ from medsift.topics.log.requests import (
 from medsift.topics.store.catalogue import TRAY, TopicKey
 from medsift.topics.store.judgements import AnyLabel
 from medsift.topics.store.topic import FieldType
-from medsift.topics.store.user_text import phrases
+from medsift.topics.store.user_text import one_line, phrases
 
 DEFAULT_LISTED = 25
 DEFAULT_RUN_RESULTS = 1_000
 Queue = Literal["ranking", "new", "search", "sample"]
+
+
+def as_day(value: object) -> object:
+    """Pydantic would take a number, such as a year, for seconds since 1970."""
+    if value is None or isinstance(value, date):
+        return value
+    try:
+        day = date(*map(int, re.split("[-/]", str(value).strip())))
+    except (TypeError, ValueError, OverflowError):
+        day = date.min
+    if not 1971 <= day.year <= 2999:
+        raise ValueError("write the date as year-month-day, such as 2027-01-04")
+    return day
+
+
+Day = Annotated[date | None, BeforeValidator(as_day)]
+WEEK_HELP = "Only what arrived in the week of this day, read or not."
 
 
 def _as_type(value: object) -> object:
@@ -119,13 +139,22 @@ class JudgedRequest(TopicRequest):
     topic: TopicKey = Field(default=TRAY, kw_only=False, description=TOPIC_HELP)
 
 
-class ListJudgementsRequest(JudgedRequest):
+class JudgementFilters(TopicRequest):
+    tag: str = Field(default="", description="Only the records with this tag.")
+    text: str = Field(default="", description="Only the records with this in their title or note.")
+    week: Day = Field(default=None, description=WEEK_HELP)
+    naming: Naming = Field(default=[], description=NAMING_HELP)
+
+    @property
+    def tag_and_text(self) -> tuple[str, str]:
+        return one_line(self.tag, "A tag"), one_line(self.text, "The text to find")
+
+
+class ListJudgementsRequest(JudgedRequest, JudgementFilters):
     label: Annotated[AnyLabel | None, AS_CHOICE] = Field(
         default=None, description="Only the records judged so."
     )
     stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
-    tag: str = Field(default="", description="Only the records with this tag.")
-    text: str = Field(default="", description="Only the records with this in their title or note.")
     limit: Limit = Field(default=None, description=LIMIT_HELP)
     offset: Count = Field(default=0, description=OFFSET_HELP)
 
@@ -154,6 +183,8 @@ class QueueRequest(TopicRequest):
     stage: AnyStage = Field(default="abstract", description=STAGE_HELP)
     limit: Limit = Field(default=DEFAULT_LISTED, description=LIMIT_HELP)
     skip: Ids = Field(default=[], description="Records to leave out, such as those already on screen.")
+    week: Day = Field(default=None, description=WEEK_HELP)
+    naming: Naming = Field(default=[], description=NAMING_HELP)
 
 
 class ExportQueueRequest(QueueRequest):

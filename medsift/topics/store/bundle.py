@@ -11,11 +11,23 @@ from typing import Any
 
 import msgspec
 
+from indexer.entities.kinds import Kind
 from indexer.errors import BadFileError, UserError
 from indexer.records.record import MAX_PMID, Record, is_local
-from medsift.topics.store import dismissals, format_1, history, merges, own_records, runs, samples, titles
+from medsift.topics.store import (
+    dismissals,
+    documents,
+    format_1,
+    history,
+    merges,
+    own_records,
+    runs,
+    samples,
+    titles,
+)
 from medsift.topics.store.database import BATCH
 from medsift.topics.store.dismissals import DismissedKind
+from medsift.topics.store.documents import Exports, Struck, Vocabulary, Watch
 from medsift.topics.store.history import Change, Entry, RecordId
 from medsift.topics.store.judgements import LABELS
 from medsift.topics.store.merges import Likeness
@@ -63,6 +75,10 @@ class Bundle(_EveryFormat):
     likenesses: list[Likeness]
     pubmed_records: list[Record] = field(default_factory=list)  # for an index that lacks them
     fields: list[TopicField] = field(default_factory=list)
+    watch: Watch = field(default_factory=Watch)
+    exports: Exports = field(default_factory=Exports)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    struck: Struck = field(default_factory=Struck)
 
 
 def gather(view: View) -> Bundle:
@@ -85,6 +101,10 @@ def gather(view: View) -> Bundle:
         runs=[runs.find(view, heading.number) for heading in runs.headings(view)],
         samples=samples.every(view),
         dismissed=dismissals.every(view),
+        watch=documents.get(view, Watch),
+        exports=documents.get(view, Exports),
+        vocabulary=documents.get(view, Vocabulary),
+        struck=documents.get(view, Struck),
     )
 
 
@@ -104,6 +124,8 @@ def install(view: View, bundle: Bundle) -> None:
         for sample in bundle.samples:
             samples.add(view, sample)
     dismissals.add(view, bundle.dismissed)
+    for document in (bundle.watch, bundle.exports, bundle.vocabulary, bundle.struck):
+        documents.put(view, document)
 
 
 def to_bytes(bundle: Bundle) -> bytes:
@@ -159,6 +181,7 @@ def _is_consistent(bundle: Bundle) -> bool:
         *(time for c in bundle.changes for time in (c.made_at, c.undone_at or c.made_at)),
         *(e.judged_at for c in bundle.changes for e in c.entries if e.judged_at),
         *(sample.drawn_at for sample in bundle.samples),
+        *(export.at for export in bundle.exports.made),
         *(run.heading.saved_at for run in bundle.runs),
         *(str(run.heading.data_date) for run in bundle.runs if run.heading.data_date),
         *filter(None, [bundle.created_at]),
@@ -169,7 +192,8 @@ def _is_consistent(bundle: Bundle) -> bool:
     except ValueError:
         return False
     return (
-        0 <= bundle.read_up_to < 2**53
+        all(0 <= stamp < 2**53 for stamp in (bundle.read_up_to, bundle.watch.since))
+        and all(len(entry) > 2 and entry[0] in tuple(Kind) for entry in bundle.vocabulary.entries)
         and len(own) == len(bundle.own_records)
         and len({each.id for each in bundle.fields}) == len(bundle.fields)
         and all(is_local(each.record.pmid) and 0 <= each.pmid <= MAX_PMID for each in bundle.own_records)

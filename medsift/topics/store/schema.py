@@ -183,6 +183,13 @@ _FORMAT_3 = (
         record TEXT NOT NULL,
         UNIQUE (topic, pmid)
     )""",
+    """CREATE TABLE documents (
+        topic INTEGER NOT NULL REFERENCES topics,
+        kind TEXT NOT NULL,
+        seat TEXT NOT NULL,
+        body TEXT NOT NULL,
+        UNIQUE (topic, kind, seat)
+    )""",
     "ALTER TABLE topics ADD roles TEXT NOT NULL DEFAULT '{}'",
     "ALTER TABLE topics ADD fields TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE topics ADD shut_since TEXT NOT NULL DEFAULT '{}'",

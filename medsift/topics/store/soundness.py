@@ -10,6 +10,7 @@ _JSON_COLUMNS = {
     "changes": ("source",),
     "own_records": ("record",),
     "kept_records": ("record",),
+    "documents": ("body",),
     "runs": ("heading", "contents"),
     "samples": ("sample",),
 }

@@ -25,7 +25,7 @@ def test_blocks_are_named_concepts_that_reach_past_the_examples(review):
         "Antiplatelets": {
             '"Platelet Aggregation Inhibitors"[mh]',
             '"Platelet Aggregation Inhibitors"[pa]',
-            "antiplatelet[tiab]",
+            "antiplatelet*[tiab]",
             "aspirin*[tiab]",  # by MeSH's pharmacological action
             "ticagrelor[tiab]",  # by its stem
             "clopidogrel[tiab]",

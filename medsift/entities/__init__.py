@@ -1,0 +1,1 @@
+"""The genes, chemicals, diseases and variants that records name."""
