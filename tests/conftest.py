@@ -21,6 +21,7 @@ from tests.support.records import write_xml
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.entities",
     "tests.support.nlm_server",
     "tests.support.strategy",
     "tests.support.topics",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from indexer.entities.kinds import Kind, struck_form
-from medsift.entities.annotator import Annotator, Mention
+from medsift.annotating.annotator import Annotator, Mention
 from medsift.searching.show import RecordDetail
 from web.marks import Named
 

@@ -8,7 +8,7 @@ from indexer.query import Syntax
 from indexer.query.lines import parse
 from indexer.search import hits
 from indexer.search.compile import compile_query
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.exporting.requests import ExportRequest
 from medsift.library import Library
 from medsift.ranking.rank import ranking_in_pages

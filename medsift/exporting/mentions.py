@@ -9,7 +9,7 @@ from indexer.entities.kinds import Entity, Kind
 from indexer.errors import UserError
 from indexer.pmids import Pmids, pmid_array, some
 from indexer.records.record import Record, is_local
-from medsift.entities.annotator import Annotator, CommonEntity, Mention, commonest, missing_vocabularies
+from medsift.annotating.annotator import Annotator, CommonEntity, Mention, commonest, missing_vocabularies
 from medsift.exporting.requests import MAX_ANNOTATED, EntitiesRequest
 from medsift.files import csv_line
 from medsift.library import Library

@@ -8,7 +8,7 @@ from pydantic import Field, PlainValidator, model_validator
 
 from indexer.errors import UserError
 from indexer.pmids import pmid_array
-from medsift.entities.requests import MOST_READ, NAMING_HELP, Naming
+from medsift.annotating.requests import MOST_READ, NAMING_HELP, Naming
 from medsift.ranking.requests import DEFAULT_LIMIT, RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.searching.requests import Sort, SyntaxOption

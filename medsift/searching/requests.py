@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from indexer.errors import UserError
 from indexer.query import Syntax
-from medsift.entities.requests import MOST_READ, NAMING_HELP, Naming
+from medsift.annotating.requests import MOST_READ, NAMING_HELP, Naming
 from medsift.examples import ExamplesRequest, TextExamplesRequest
 from medsift.tasks import Count, Limit, PmidList, Request
 

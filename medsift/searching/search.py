@@ -14,8 +14,8 @@ from indexer.search import hits
 from indexer.search.compile import CompiledQuery, Translation, compile_query, count_lines
 from indexer.search.highlight import Highlighter, Spans
 from indexer.snapshot.snapshot import Snapshot
-from medsift.entities.annotator import Annotator
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator
+from medsift.annotating.requests import MOST_READ
 from medsift.examples import gather_examples
 from medsift.library import Library
 from medsift.ranking.rank import run_ranking

@@ -8,8 +8,8 @@ import numpy as np
 from indexer.errors import UserError
 from indexer.pmids import Pmids, is_member, pmid_set
 from indexer.query import Notice
-from medsift.entities.annotator import Annotator
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator
+from medsift.annotating.requests import MOST_READ
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.export import Download, checked_format, export_file

@@ -17,8 +17,8 @@ from indexer.search.compile import Translation, compile_query
 from indexer.search.highlight import Highlighter
 from indexer.search.hits import matching_pmids, sort_pmids
 from indexer.text import words
-from medsift.entities.annotator import Annotator
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator
+from medsift.annotating.requests import MOST_READ
 from medsift.library import Library
 from medsift.ranking.rank import RankedRecord, RunSummary, Theme, requested_ranking, run_summary, themes
 from medsift.ranking.requests import RankRequest

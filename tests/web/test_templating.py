@@ -3,18 +3,22 @@
 import mimetypes
 
 from indexer.records.record import LOCAL_IDS, Record
+from medsift.annotating.annotator import Annotator
 from medsift.searching.show import detail
 from tests.support.browser import client_for
-from web.marks import marked, with_code
+from web.marks import Named, highlighting, marked, with_code
+from web.named import RecordNames
 from web.templating import environment, short_number
 
 
-def test_a_topics_own_record_shows_no_pmid_and_no_link_to_pubmed():
+def test_a_topics_own_record_shows_no_pmid_and_no_link_to_pubmed(subjects):
     macros, record = (
         environment.get_template("records.html").module,
         detail(Record(LOCAL_IDS.start, title="Own")),
     )
-    shown = macros.byline(record) + macros.record_body(record)
+    shown = macros.byline(record) + macros.record_body(
+        record, highlighting(), RecordNames(Annotator(subjects), record)
+    )
     assert str(LOCAL_IDS.start) not in shown
     assert "pubmed.ncbi" not in shown
 
@@ -22,6 +26,14 @@ def test_a_topics_own_record_shows_no_pmid_and_no_link_to_pubmed():
 def test_marks_escape_their_text_and_never_overlap():
     assert (
         marked("a<b & c", [(2, 5, "for"), (0, 3)]) == '<mark>a&lt;b</mark><mark class="for"> &amp;</mark> c'
+    )
+
+
+def test_a_highlight_may_cross_a_name():
+    mark = highlighting(lambda _: [(0, 4)])
+    assert mark("a <b> c", [Named(2, 5, "gene", "b", '"B"')]) == (
+        '<mark>a </mark><span class="named gene" data-name="b" title="&#34;B&#34;">'
+        "<mark>&lt;b</mark>&gt;</span> c"
     )
 
 

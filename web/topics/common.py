@@ -12,7 +12,7 @@ from fastapi import Cookie, Depends, Form, Query, Request, Response
 
 from indexer.query.edit import keyword_clause
 from medsift.accounts import GUEST
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.tasks import Task, request_of
 from medsift.topics.keeping.managing import get_topic
 from medsift.topics.log.access import is_in_charge, judge_name, may_change, may_settle

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Response, UploadFile
 
 from indexer.pmids import Pmids
-from medsift.entities.annotator import Annotator, missing_vocabularies
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator, missing_vocabularies
+from medsift.annotating.requests import MOST_READ
 from medsift.exporting.requests import EntitiesRequest
 from medsift.tasks import request_of
 from medsift.topics.keeping import vocabulary

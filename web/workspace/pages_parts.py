@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from medsift.entities.annotator import Annotator, missing_vocabularies
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator, missing_vocabularies
+from medsift.annotating.requests import MOST_READ
 from medsift.exporting.export import search_entries
 from medsift.references.export import export_file, listed, pubmed_links, pubmed_query_link
 from medsift.searching.complete import complete

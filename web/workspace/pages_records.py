@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.library import Library
 from medsift.ranking.citations import record_citations
 from medsift.references.export import pubmed_links

@@ -12,7 +12,7 @@ from medsift.analysis.reports.rendering import as_file
 from medsift.analysis.reports.triage import triage_report
 from medsift.analysis.triage_answer import TriageAnswer
 from medsift.analysis.weights import FeatureWeight, feature_weights
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.files import csv_line
 from medsift.library import Library
 from medsift.references.export import Download, export_file, ranked

@@ -8,8 +8,8 @@ import numpy as np
 from indexer.errors import UserError
 from indexer.pmids import Pmids, is_member, pmid_array, pmid_set
 from indexer.search import hits
-from medsift.entities.annotator import Annotator
-from medsift.entities.requests import MOST_READ
+from medsift.annotating.annotator import Annotator
+from medsift.annotating.requests import MOST_READ
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log.access import writing_topic

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from medsift.analysis.requests import RECALL_HELP, Recall
-from medsift.entities.requests import NAMING_HELP, Naming
+from medsift.annotating.requests import NAMING_HELP, Naming
 from medsift.tasks import Limit
 from medsift.topics.log.requests import AS_IDS, LIMIT_HELP, TopicRequest
 from medsift.topics.screening.requests import WEEK_HELP, Day

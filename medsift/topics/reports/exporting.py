@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from indexer.pmids import is_member, pmid_set
 from indexer.records.record import MAX_PMID
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.library import Library
 from medsift.plurals import counted
 from medsift.references.entry import ExportEntry

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from indexer.errors import UserError
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.files import csv_line
 from medsift.library import Library
 from medsift.ranking.rank import run_summary

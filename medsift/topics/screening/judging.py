@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from indexer.errors import NotFoundError, UserError
 from indexer.pmids import Pmids, is_member, pmid_array
 from indexer.records.record import MAX_PMID, is_local
-from medsift.entities.annotator import Annotator
+from medsift.annotating.annotator import Annotator
 from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log import editing

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from medsift.entities.requests import NAMING_HELP, Naming
+from medsift.annotating.requests import NAMING_HELP, Naming
 from medsift.tasks import Count, Limit
 from medsift.topics.log.requests import (
     AS_CHOICE,

@@ -199,7 +199,7 @@ def test_a_batch_unlike_the_training_records_gets_a_warning(small_library):
         ({"irrelevant": range(100, 40_000)}, "at most 30,000"),
         ({"miss_cost": np.nan}, "for 'miss_cost'"),
         ({"miss_cost": 5, "optimise": "f1"}, "not both"),
-        ({"optimise": "speed"}, "'f1' or 'utility'"),
+        ({"optimise": "speed"}, "'utility' or 'recall'"),
         ({"classifier": "oracle"}, "for 'classifier'"),
         ({"without": "colour"}, "for 'without'"),
         ({"candidates": []}, "empty"),

@@ -248,6 +248,7 @@ def test_from_the_tray_to_the_news(subjects, open_page):
     page.reload()
     page.locator("#record-301").get_by_role("button", name="Seen").click()
     expect(page.locator("[data-badge-of=new]")).to_have_text("1")
+    expect(page.locator("#record-300.read")).to_be_visible()
     page.get_by_role("button", name="Mark as read").click()
     expect(page.get_by_text("Nothing new is left")).to_be_visible()
     page.get_by_role("button", name="Undo").click()

@@ -13,8 +13,7 @@ from medsift.topics.screening.judging import judge, list_judgements
 from medsift.topics.screening.texts import list_texts
 from medsift.topics.sources.duplicates import list_duplicates
 from tests.support.browser import ready
-from tests.support.records import add, article
-from tests.support.topics import ASTHMA, GOUT, asthma_article, import_papers, outside_paper, queue, ris
+from tests.support.topics import ASTHMA, import_papers, outside_paper, queue, ris
 from tests.web.topics.test_pages import press, wait_until_saved
 
 
@@ -146,31 +145,6 @@ def test_a_reason_is_one_key_in_a_review_of_one_stage(subjects, open_page):
     wait_until_saved(page)
     (stored,) = list_judgements(subjects, 1, label="irrelevant").results
     assert (stored.id, stored.reason) == (pmid, "Children")
-
-
-def test_the_curators_week(subjects, open_page):
-    judge(subjects, 1, ASTHMA[:25], "relevant")
-    judge(subjects, 1, GOUT[:25], "irrelevant")
-    gout = [article(pmid, f"Gout cohort c{pmid}", "Urate in the joints of rats.") for pmid in range(400, 430)]
-    add(subjects, [*map(asthma_article, range(300, 320)), *gout])
-    page = open_page(subjects, viewport={"width": 1100, "height": 600})
-    page.goto("/topics/1/new")
-    expect(page.locator(".toolbar")).to_contain_text("20 above the line, of 50 new")
-    expect(page.locator(".record:not(.below)")).to_have_count(20)
-    page.locator(".facet").first.click()
-    expect(page.locator(".facet.chosen")).to_be_visible()
-    page.go_back()
-    expect(page.locator(".record.current")).to_be_visible()
-    press(page, "y")
-    expect(page.locator(".toolbar")).to_contain_text("19 above the line, of 49 new")
-    seen = page.locator(".record.shown").evaluate_all("all => all.map(each => Number(each.dataset.pmid))")
-    button(page, "Mark as read").click()
-    expect(page.get_by_text("that you have not seen may be relevant")).to_be_visible()
-    page.keyboard.press("y")
-    assert 1 < len(seen) < 10
-    assert set(queue(subjects, 1, "new")) == set(range(300, 320)) - set(seen)
-    button(page, "Undo").click()
-    expect(page.locator(".toolbar")).to_contain_text("19 above the line, of 49 new")
 
 
 def test_fields_are_filled_in_by_keyboard_and_reports_are_grouped(subjects, open_page):

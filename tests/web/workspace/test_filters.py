@@ -17,7 +17,7 @@ from tests.support.records import article, library_of, pmids_of
 @pytest.mark.parametrize("view", [{"q": "cancer OR rats"}, {"limit": 200}])
 def test_every_facet_keeps_the_records_that_it_counted(reader, like, view):
     view = view if "q" in view else {**view, "like": like}
-    panel = open_html(reader, open_html(reader, "/", **view).xpath("//*[@id='filters']//@hx-get")[0])
+    panel = open_html(reader, open_html(reader, "/", **view).xpath("//*[@id='filters']/div/@hx-get")[0])
     titles = {heading.text for heading in panel.iter("h2")}
     assert titles >= {"Year", "Article type", "Language", "Species", "Journal", "MeSH"}
     for button in panel.xpath("//section/button[last()]"):
