@@ -18,7 +18,7 @@ from medsift.topics.reports.handing_on import judged_since, remembered
 from medsift.topics.reports.requests import ExportTopicRequest
 from medsift.topics.reports.studies import named_studies, study_keys
 from medsift.topics.screening.judging import narrowed
-from medsift.topics.screening.scope import united
+from medsift.topics.screening.scope import NO_IDS, united
 from medsift.topics.store import documents, judgements, sources
 from medsift.topics.store.database import batches
 from medsift.topics.store.documents import Exports
@@ -45,7 +45,9 @@ def export_topic(library: Library, request: ExportTopicRequest) -> Download:
             ids = ids[is_member(ids, pmid_set(judgements.matching(view, stage, "", *request.tag_and_text)))]
         if request.since:
             ids = judged_since(view, ids, stage, request.since)
-        accepted, groups = judgements.included(view), judgements.studies(view)
+        # What the team's exports are known to have held must tell of no hidden vote.
+        accepted = NO_IDS if view.topic.settings.shuts(last_stage) else judgements.included(view.decisions)
+        groups = judgements.studies(view)
         exports = documents.get(view, Exports).made
     ids = narrowed(library, view.id, ids, request)
     are_included = is_review and (label, stage) == ("relevant", last_stage)

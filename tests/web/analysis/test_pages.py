@@ -91,6 +91,7 @@ def test_each_analysis_runs_in_the_page(open_page, library, covid, cattle):
     page.get_by_role("link", name="Triage", exact=True).click()
     page.get_by_label("Decide on").select_option("list")
     page.locator("[name=candidates_pasted]").fill(lines([covid[0], cattle[0], *ABSENT]))
+    page.locator("[name=optimise]").select_option("f1")
     page.get_by_role("button", name="Triage").click()
     expect(page.get_by_role("alert")).to_contain_text("Too few irrelevant examples")
     upload = {"name": "no.txt", "mimeType": "text/plain", "buffer": lines(cattle[1:]).encode()}

@@ -60,6 +60,7 @@ VARIANTS = {
     "query": [None],
     "pmid": [113, 114],
     "rows": ["record"],
+    "since": ["last"],
     "confirm": [True],
     "agreed": [True],
     "view": ["read"],

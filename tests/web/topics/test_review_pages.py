@@ -1,4 +1,4 @@
-"""A systematic review and a curator's week, in the browser."""
+"""A systematic review in the browser."""
 
 import re
 
