@@ -47,12 +47,14 @@ def reviews() -> Iterator[tuple[str, list[float]]]:
         kinds = [pmid_set(pmid for pmid in label_of if label_of[pmid] == kind) for kind in (True, False)]
         included, excluded = (kind[snapshot.contains(kind)] for kind in kinds)
         for seed in range(DRAWS):
-            judged = [lowest_hashes(kind, min(JUDGED, len(kind) // 2), seed) for kind in (included, excluded)]
+            yes, no = (
+                lowest_hashes(kind, min(JUDGED, len(kind) // 2), seed) for kind in (included, excluded)
+            )
             batch = pmid_set(np.concatenate([included, excluded, lowest_hashes(others, UNRELATED, seed)]))
-            batch = np.setdiff1d(batch, np.concatenate(judged))
-            yield f"Reviews, {half_of(topic)}", outcome(library, *judged, batch, included)
+            batch = np.setdiff1d(batch, np.union1d(yes, no))
+            yield f"Reviews, {half_of(topic)}", outcome(library, yes, no, batch, included)
             if not seed:
-                yield "Reviews, accepted alone", outcome(library, judged[0], pmid_set(()), batch, included)
+                yield "Reviews, accepted alone", outcome(library, yes, pmid_set(()), batch, included)
 
 
 def pharmacokinetics() -> Iterator[tuple[str, list[float]]]:
@@ -61,8 +63,8 @@ def pharmacokinetics() -> Iterator[tuple[str, list[float]]]:
     batch = np.union1d(sought, listed("test-irrelevant"))
     yield "Pharmacokinetics, all judged", outcome(library, *training, batch, sought)
     for seed in range(5):
-        judged = [lowest_hashes(kind, JUDGED, seed) for kind in training]
-        yield "Pharmacokinetics, 25 and 25", outcome(library, *judged, batch, sought)
+        yes, no = (lowest_hashes(kind, JUDGED, seed) for kind in training)
+        yield "Pharmacokinetics, 25 and 25", outcome(library, yes, no, batch, sought)
 
 
 def main() -> None:

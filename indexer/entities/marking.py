@@ -22,8 +22,8 @@ _OTHER_MEANINGS = """
 ad adp aids als amp anova api arm ards atp auc bid bmi bp ca1 ca2 ca3 camp cat cd cdna chip ci cns copd covid
 cox csf ct dm dna dsm ecg ecm edta eeg elisa emt er fda fish gfp gfr gi gtp gwas hcc hcv hdl hek hf hiv hla
 hplc hpv hr hrs ic icd icu iga igg ii iii ip iq iv kd ko lc ld ldl lod lps lv map max mb mg mhc mi min mm mr
-mri mrna ms nadph nk nmda no ns or orf os pbmc pcr pd pet pfs ph qol qt ra rflp rna roc ros rr rt sc sd se sem
-sle snp sscp tc1 th th1 th17 th2 tlc tr1 uk us usa utr uv vs who wt
+mri mrna ms nadph nk nmda no ns or orf os pbmc pcr pd pet pfs ph qol qt ra rflp rna roc ros rr rt sars sc sd
+se sem sle snp sscp tc1 th th1 th17 th2 tlc tr1 uk us usa utr uv vs who wt
 """
 _NO_SYMBOLS = frozenset(_OTHER_MEANINGS.split())
 _EVERYDAY_WORDS = """
@@ -83,15 +83,19 @@ class Marker:
                     taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
                     kept.append(mark)
 
-        if self._own:
-            keep(_own_marks(self._own, text, spans))
+        own = list(_own_marks(self._own, text, spans)) if self._own else []
+        keep(own)
         # Of two with the same ends the first wins: a gene's own symbol, then MeSH, then any other name.
         genes, listed = list(self._gene_marks(text, spans)), list(self._mesh_marks(text, spans))
         symbols = [mark for mark in genes if text[mark.start : mark.end] == mark.entity.name]
-        found = [*symbols, *listed, *genes, *self._longer(text, listed)]
+        found = [*own, *symbols, *listed, *genes, *self._longer(text, listed)]
         keep([*map(Mark._make, sequence_variants(text)), *self._as_defined(text, found)])
         if self._struck:
-            kept = [mark for mark in kept if struck_form(text[mark.start : mark.end]) not in self._struck]
+            shorts = (
+                each.short for each in definitions(text, capitals=1) if struck_form(each.long) in self._struck
+            )
+            struck = self._struck.union(map(struck_form, shorts))
+            kept = [mark for mark in kept if struck_form(text[mark.start : mark.end]) not in struck]
         return sorted(kept)
 
     def _mesh_marks(self, text: str, spans: Spans) -> Iterator[Mark]:
@@ -181,19 +185,29 @@ class Marker:
         head = min(heads, key=lambda mark: mark.start, default=None)
         whole = (definition.start, definition.end)
         if head and head.start <= definition.start:
-            is_family = head.entity.kind is Kind.GENE and not head.entity.hgnc and own and own.entity.hgnc
+            is_family = _is_family(head.entity) and own and own.entity.hgnc
             return (
                 (own.entity, [Mark(head.start, head.end, own.entity)])
                 if own and is_family
                 else (head.entity, [])
             )
-        if own and own.entity.kind is Kind.GENE and _GENE_NOUN.search(definition.long):
+        is_numbered_symbol = own and own.entity.name == definition.short and definition.long[-1].isdecimal()
+        if (
+            own
+            and own.entity.kind is Kind.GENE
+            and (is_numbered_symbol or _GENE_NOUN.search(definition.long))
+        ):
             return own.entity, [Mark(*whole, own.entity)]
         if head and head.entity.kind is Kind.DISEASE:
             return head.entity, []
         if own and own.entity.kind is not Kind.GENE:
             return own.entity, [Mark(*whole, own.entity)]
         return None, []
+
+
+def _is_family(entity: Entity) -> bool:
+    """One of MeSH's proteins that is no single gene."""
+    return entity.kind is Kind.GENE and bool(re.fullmatch("D[0-9]{6,9}", entity.id))
 
 
 def _is_whole(written: str) -> bool:

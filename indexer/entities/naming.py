@@ -42,7 +42,7 @@ _NO_DISEASES = ("C22.232", "C23.550.288", "C23.550.291", "C23.550.210", "C23.550
 _LARGEST_FAMILY = {Kind.GENE: 12, Kind.CHEMICAL: 60}  # narrower headings; a wider class tells nothing
 _PROTEIN_WORDS = """
 protein isoform mutant transcription receptor enzyme recombinant membrane binding cell subunit factor pattern
-recognition
+recognition isoenzyme isozyme alloenzyme allozyme
 """
 _SALT = re.compile(
     r" (?:(?:di)?hydrochloride|hydrobromide|citrate|mesylate|sulfate|maleate|tartrate|besylate|succinate"
@@ -218,5 +218,7 @@ def _protein_names(table: MeshTable, genes: Lexicon) -> Iterator[Named]:
     for ui, names in terms.items():
         short = [name.removesuffix(" protein") for name in names if any(map(str.isdigit, name))]
         entity = next(filter(None, map(genes.named, [*names, *short])), proteins[ui])
-        telling = (name for name in names if not all(w in common or is_general(w) for w in name.split()))
+        telling = (
+            name for name in names if not all(w in common or is_general(w) for w in name.lower().split())
+        )
         yield from ((name, entity, Standing.DERIVED) for name in telling)

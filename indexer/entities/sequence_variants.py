@@ -55,6 +55,13 @@ _SIGN = re.compile(
 )
 _REACH = 60  # characters, to either side of a sign
 _ABOUT_VARIANTS = re.compile(r"muta|polymorph|varian|allel|genotyp|substitut|SNP|missense")
+_ABOUT_BASES = re.compile(
+    r"[Pp]olymorph|SNP|[Gg]enotyp|nucleotide|promoter|transition|transversion|mtDNA|[tr]RNA"
+)
+_ABOUT_PROTEINS = re.compile(
+    r"[Mm]utant|[Mm]utated|inhibitor|residue|amino acid|codon|missense|RAS\b|[Rr]as\b"
+)
+_LONGEST_USUAL_PROTEIN = 1_500
 _NO_VARIANTS = re.compile(
     r"T47D|T98G|S100[AP]|H[0-9]+[AKS]|K562.|A549.|L929.|[CT]57.|V79.|E[0-9]+F|C[0-9]+H|P450.|L1210."
 )
@@ -82,7 +89,7 @@ def sequence_variants(text: str) -> Iterator[tuple[int, int, Entity]]:
             is_code = found["at"] and len(found["at"]) > 1 and not _NO_VARIANTS.fullmatch(written)
             is_genotype = found["was2"] and found["was2"] == found["now2"]
             if is_sure or (is_code if found["at"] else is_about_variants(text) and not is_genotype):
-                yield *found.span(), _entity(_normal_form(found))
+                yield *found.span(), _entity(_normal_form(found, text))
 
 
 @lru_cache(maxsize=1)
@@ -100,7 +107,7 @@ def _allele(written: str) -> str:
     )
 
 
-def _normal_form(found: re.Match[str]) -> str:
+def _normal_form(found: re.Match[str], text: str) -> str:
     """With one-letter codes and no spaces. A change of bases is taken to be in the coding sequence."""
     level = (found["level"] or found["level2"] or "c.").strip()
     if found["place"]:
@@ -112,9 +119,19 @@ def _normal_form(found: re.Match[str]) -> str:
     if not (was := found["was"] or found["was2"]):
         return re.sub(r"^(?:[Dd]elta|Δ) ?([A-Z][0-9]+)", r"p.\1del", found[0])
     now, place = found["now"] or found["now2"], found["at"] or found["at2"] or ""
-    if {was, now} <= set("ACGT") and not found[0].startswith("p."):
+    if {was, now} <= set("ACGT") and (found["was2"] or _is_of_bases(found, text)):
         return f"c.{place}{was}>{now}"
     return f"p.{_letter(was)}{place or '?'}{_letter(now)}"
+
+
+def _is_of_bases(found: re.Match[str], text: str) -> bool:
+    """C677T is of bases, and G12C of amino acids. Only the rest of the text can tell."""
+    if found[0].startswith(("p.", "c.")):
+        return found[0].startswith("c.")
+    if not 0 < int(found["at"]) < _LONGEST_USUAL_PROTEIN:
+        return True
+    has_sibling = re.search(rf"\b{found['was']}{found['at']}(?![ACGT]){_ONE}\b", text)
+    return not has_sibling and bool(_ABOUT_BASES.search(text) or not _ABOUT_PROTEINS.search(text))
 
 
 def _letter(acid: str) -> str:

@@ -103,7 +103,13 @@ class Annotator:
     def _test_for(self, wanted: str) -> Callable[[Entity], bool]:
         """It may be an identifier, the vocabulary's name, or any name that a paper could use."""
         folded = wanted.casefold()
-        meant = {mark.entity[:2] for mark in self._marker.marks(wanted) if mark[:2] == (0, len(wanted))}
+        # Some names are read only in a context, and G12C has a meaning in each of these two.
+        marks = (
+            mark
+            for context in ("mutant", "polymorphism")
+            for mark in self._marker.marks(f"{wanted}; {context}")
+        )
+        meant = {mark.entity[:2] for mark in marks if mark[:2] == (0, len(wanted))}
         return lambda entity: entity[:2] in meant or folded in map(str.casefold, entity[1:])
 
     def _of_each(self, ids: Pmids) -> list[list[Entity]]:

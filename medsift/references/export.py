@@ -38,6 +38,7 @@ class Download:
     media_type: str
     chunks: Iterator[bytes]
     remarks: list[str] = field(default_factory=list)  # in ASCII, about what the file holds or lacks
+    is_empty: bool = False  # it is known to hold no record
 
     @property
     def headers(self) -> dict[str, str]:

@@ -15,11 +15,6 @@ _THRESHOLDS = 200
 _BLUR = 0.5  # of Scott's bandwidth
 
 
-def blur(scores: Floats) -> float:
-    """How far each of these scores is spread out."""
-    return _BLUR * bandwidth(scores)
-
-
 @dataclass(frozen=True)
 class Goal:
     """What the threshold maximises: utility if a miss has a cost, else F1."""
@@ -74,7 +69,8 @@ class HeldOutScores:
         margin = 3 * bandwidth(scores)
         thresholds = np.linspace(scores.min() - margin, scores.max() + margin, _THRESHOLDS)
         true_positives, false_positives = (
-            ndtr((scores[rows] - thresholds[:, None]) / blur(scores[rows])) @ self.weights[rows]
+            ndtr((scores[rows] - thresholds[:, None]) / (_BLUR * bandwidth(scores[rows])))
+            @ self.weights[rows]
             for rows in (self.labels, ~self.labels)
         )
         worth = goal.worth(true_positives, false_positives, self.weights[self.labels].sum())

@@ -11,15 +11,17 @@ from scipy.special import ndtr
 
 from indexer.pmids import Pmids, pmid_set
 from indexer.snapshot.snapshot import Snapshot
+from ranker.evaluation.curves import bandwidth
 from ranker.evaluation.held_out import random_others
 from ranker.evaluation.measures import Confusion, Floats
+from ranker.ranking.rank import RankOptions, rank
 from ranker.triage.batch import MIN_TRAINING, CandidateGroup
-from ranker.triage.decision import blur
 from ranker.triage.names import Classifier
 
 CLASSIFIER = Classifier.LINEAR_BLEND  # it is quick, and suits any number of judgements
 MOST_LEARNT = 500  # of each kind
-RANDOM_RECORDS = 300
+RANDOM_RECORDS = 450
+DOUBTFUL = 1 / 3  # of those
 ADVISED_RECALLS = np.linspace(0.85, 0.95, 11).round(2)
 RECALL_PER_DOUBLING = 0.03  # twice the reading must find at least this share more
 QUICKLY_READ = 10  # records, so that doubling one or two costs little
@@ -30,16 +32,23 @@ def training_records(
 ) -> tuple[Pmids, Pmids]:
     """Random records join the irrelevant ones: rejects are near misses, but a batch may hold anything."""
     judged = np.union1d(relevant, irrelevant)
-    unrelated = random_others(snapshot, RANDOM_RECORDS, seed, np.union1d(judged, batch))
-    if len(unrelated) + len(irrelevant) < MIN_TRAINING:  # the index holds nothing else
-        unrelated = random_others(snapshot, RANDOM_RECORDS, seed, judged)
-    relevant, irrelevant = (snapshot.sample(MOST_LEARNT, seed, kind) for kind in (relevant, irrelevant))
-    return pmid_set(relevant), np.union1d(irrelevant, unrelated)
+    drawn = random_others(snapshot, RANDOM_RECORDS, seed, np.union1d(judged, batch))
+    if len(drawn) + len(irrelevant) < 2 * MIN_TRAINING:  # the index holds nothing else
+        drawn = random_others(snapshot, RANDOM_RECORDS, seed, judged)
+    relevant, irrelevant = (
+        pmid_set(snapshot.sample(MOST_LEARNT, seed, kind)) for kind in (relevant, irrelevant)
+    )
+    # In an index of one subject many of them are relevant, so the likeliest are not used.
+    if doubtful := int(len(drawn) * DOUBTFUL):
+        drawn = np.setdiff1d(
+            drawn, rank(snapshot, relevant, irrelevant, RankOptions(limit=doubtful), drawn).pmids
+        )
+    return relevant, np.union1d(irrelevant, drawn)
 
 
 def places_of(group: CandidateGroup, scores: Floats) -> Floats:
     held_out = group.decider.scores[group.decider.labels]
-    width = blur(held_out)
+    width = bandwidth(held_out)
     return sum((ndtr((each - scores) / width) for each in held_out), np.zeros(len(scores))) / len(held_out)
 
 
@@ -56,7 +65,7 @@ def cut_at(group: CandidateGroup, recall: float) -> CandidateGroup:
     from scipy.optimize import brentq  # slow to import
 
     decider = group.decider
-    reach = float(np.abs(decider.scores).max()) + 10 * blur(decider.scores[decider.labels])
+    reach = float(np.abs(decider.scores).max()) + 10 * bandwidth(decider.scores[decider.labels])
     threshold = brentq(lambda score: places_of(group, np.array([score]))[0] - recall, -reach, reach)
     held_out = decider.scores - threshold
     moved = replace(

@@ -69,6 +69,33 @@ def test_variants_need_no_vocabulary_and_what_is_missing_is_said(subjects, text,
     assert "medsift mesh" in notices
 
 
+@pytest.mark.parametrize(
+    ("title", "form"),
+    [
+        ("Sotorasib for tumours with mutant KRAS G12C", "p.G12C"),
+        ("G12C and G12D among the genotypes", "p.G12C"),
+        ("The G12C polymorphism of the promoter", "c.12G>C"),
+    ],
+)
+def test_the_text_tells_bases_from_amino_acids_and_a_filter_finds_both(subjects, title, form):
+    add(subjects, [article(PAPER, title)])
+    assert found(subjects)[0] == ("variant", form, "G12C")
+    assert medsift.search(subjects, "G12C", naming="G12C").count == 1
+
+
+def test_an_abbreviation_follows_its_name_into_a_vocabulary_and_when_it_is_struck(named):
+    medsift.load_vocabulary(named, 1, b"id,name\nDB00945,acetylsalicylic acid\n", kind="chemical")
+    assert [id for _, id, text in found(named, topic=1) if text == "ASA"] == ["DB00945"] * 2
+    medsift.strike_name(named, 1, "acetylsalicylic acid")
+    assert [text for kind, _, text in found(named, topic=1) if kind == "chemical"] == ["aspirin"]
+
+
+def test_an_export_of_nothing_leaves_the_earlier_file(subjects, tmp_path):
+    for _ in range(2):
+        command(subjects, "topic", "export", "asthma", "--since", "last", "-o", tmp_path / "week.txt")
+        assert (tmp_path / "week.txt").read_text() == "101\n102\n"
+
+
 def test_a_bad_file_of_genes_leaves_the_loaded_one(named, tmp_path):
     path = tmp_path / "genes.txt"
     for data, cause in [

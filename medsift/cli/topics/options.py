@@ -80,6 +80,9 @@ def deliver(download: Download, path: Path | None, named: bool = False) -> None:
     """With no path, write to standard output or, if `named`, to a new file of the download's own name."""
     for remark in download.remarks:
         say(remark)
+    if download.is_empty and path and path.is_file():
+        say(f"There is nothing to export, so {path} is left as it is.")
+        return
     if path is None and named:
         path = Path(download.filename)
         if path.exists():

@@ -12,10 +12,12 @@ from medsift.topics.news.line import new_pmids, news_of
 from medsift.topics.news.requests import MarkReadRequest
 from medsift.topics.screening.arrivals import matched_late, watch_after_mark
 from medsift.topics.screening.requests import QueueRequest
-from medsift.topics.screening.scope import united, without
+from medsift.topics.screening.scope import NO_IDS, united, without
 from medsift.topics.store import dismissals, documents
 from medsift.topics.store.catalogue import TopicKey
 from medsift.topics.store.documents import Watch
+
+MOST_UNDONE = 50_000
 
 
 @dataclass(kw_only=True)
@@ -49,14 +51,17 @@ def mark_everything(library: Library, topic: TopicKey, up_to: int | None, by: st
     index, stamp = library.snapshot(), _stamp(library, up_to)
     with reading_topic(library, topic, by) as view:  # the query runs before the write lock is taken
         found, watch, read = view.topic, documents.get(view, Watch), dismissals.read_arrivals(view)
-    late = without(matched_late(index, found, watch), read).tolist() if stamp == index.latest_arrival else []
-    watch = watch_after_mark(index, found, watch, max(stamp, found.read_up_to))
+    late = matched_late(index, found, watch)
+    # A few are marked one by one, so that an undo can bring them back.
+    is_current, is_few = stamp == index.latest_arrival, len(late) <= MOST_UNDONE
+    watch = watch_after_mark(index, found, watch, stamp, late if is_few or not is_current else NO_IDS)
+    listed = without(late, read).tolist() if is_current and is_few else []
     with writing_topic(library, found.id, by) as view:
         if stamp >= view.topic.read_up_to:
             view.catalogue.update(replace(view.topic, read_up_to=stamp))
             documents.put(view, watch)
-        dismissals.add(view, ((pmid, "new") for pmid in late))
-    return Marked(pmids=late, left=len(new_pmids(library, found.id, by)))
+        dismissals.add(view, ((pmid, "new") for pmid in listed))
+    return Marked(pmids=listed, left=len(new_pmids(library, found.id, by)))
 
 
 def mark_delivered(library: Library, topic: TopicKey, shown: list[int], up_to: int, by: str = "") -> Marked:

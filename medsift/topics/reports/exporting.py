@@ -42,7 +42,8 @@ def export_topic(library: Library, request: ExportTopicRequest) -> Download:
         if stage == "full_text":
             ids = ids[is_member(ids, judgements.labelled(view, "abstract", "relevant"))]
         if any(request.tag_and_text):
-            ids = ids[is_member(ids, pmid_set(judgements.matching(view, stage, "", *request.tag_and_text)))]
+            tagged = pmid_set(judgements.matching(view, stage, "", *request.tag_and_text))
+            ids = ids[is_member(ids, tagged)]
         if request.since:
             ids = judged_since(view, ids, stage, request.since)
         # What the team's exports are known to have held must tell of no hidden vote.
@@ -58,9 +59,12 @@ def export_topic(library: Library, request: ExportTopicRequest) -> Download:
     written = ids[ids <= MAX_PMID] if request.format == "pmid" else ids
     if len(accepted := accepted[is_member(accepted, written)]):
         download.chunks = remembered(library, view.id, accepted, download.chunks)
-    if request.since == "last" and exports and not len(ids):
+    download.is_empty = not len(ids)
+    if any(request.tag_and_text) and not len(tagged):
+        download.remarks.append("No record has that tag or text.")
+    elif request.since == "last" and exports and not len(ids):
         download.remarks.append(
-            f"Nothing was accepted since the last export. `--since export-{len(exports) - 1}` repeats it."
+            f"Nothing is new since the last export. `--since export-{len(exports) - 1}` repeats it."
         )
     if request.format == "pmid" and (lacking := int((ids > MAX_PMID).sum())):
         download.remarks.append(

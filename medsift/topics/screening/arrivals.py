@@ -2,10 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 
-import numpy as np
-
-from indexer.pmids import Pmids, is_member, pmid_set
-from indexer.search import hits
+from indexer.pmids import Pmids, pmid_set
 from indexer.snapshot.snapshot import Snapshot
 from medsift.topics.screening.scope import NO_IDS, admitted, united, without
 from medsift.topics.store.documents import Watch
@@ -22,25 +19,18 @@ def unread(index: Snapshot, topic: Topic, watch: Watch, read: Pmids) -> Pmids:
 
 
 def matched_late(index: Snapshot, topic: Topic, watch: Watch) -> Pmids:
-    if not watch.query:
+    if watch.since is None:
         return NO_IDS
-    late = _admitted(index, topic, without(_watched(index, watch, topic.read_up_to), pmid_set(watch.matched)))
-    if len(late) and watch.query != topic.settings.query:  # a wider query does not make old news new
-        return hits.matching_pmids(index, watch.query, late)
-    return late
+    watched = _between(index, watch.since, topic.read_up_to)
+    return _admitted(index, topic, without(watched, pmid_set(watch.matched)))
 
 
-def watch_after_mark(index: Snapshot, topic: Topic, watch: Watch, mark: int) -> Watch:
-    """For moving the topic's mark forwards. Those that matched late stay new until they are read."""
-    if not topic.settings.query:
-        return Watch()
-    since = max(watch.since if watch.query else topic.read_up_to, mark - WATCHED_FOR)
-    matched = _admitted(index, topic, _watched(index, Watch(since=since), mark))
-    return Watch(
-        query=topic.settings.query,
-        since=since,
-        matched=without(matched, matched_late(index, topic, watch)).tolist(),
-    )
+def watch_after_mark(index: Snapshot, topic: Topic, watch: Watch, mark: int, still_new: Pmids) -> Watch:
+    """For moving the mark forwards. All that the topic admits up to it is read, but for `still_new`."""
+    since = max(topic.read_up_to if watch.since is None else watch.since, mark - WATCHED_FOR)
+    watched = _between(index, since, mark)
+    matched = without(_admitted(index, topic, watched), still_new)
+    return Watch(since=since, matched=matched.tolist()) if len(matched) < len(watched) else Watch()
 
 
 def monday_of(day: date) -> date:
@@ -72,9 +62,8 @@ def since_creation(index: Snapshot, topic: Topic, after: int = 0) -> Pmids:
     return _admitted(index, topic, index.arrivals(after))
 
 
-def _watched(index: Snapshot, watch: Watch, mark: int) -> Pmids:
-    arrived = index.arrivals(watch.since) if watch.since < mark else NO_IDS
-    return np.compress(~is_member(arrived, index.arrivals(mark)), arrived)
+def _between(index: Snapshot, since: int, mark: int) -> Pmids:
+    return without(index.arrivals(since), index.arrivals(mark)) if since < mark else NO_IDS
 
 
 def _admitted(index: Snapshot, topic: Topic, arrived: Pmids) -> Pmids:

@@ -192,7 +192,7 @@ def _is_consistent(bundle: Bundle) -> bool:
     except ValueError:
         return False
     return (
-        all(0 <= stamp < 2**53 for stamp in (bundle.read_up_to, bundle.watch.since))
+        all(0 <= stamp < 2**53 for stamp in (bundle.read_up_to, bundle.watch.since or 0))
         and all(len(entry) > 2 and entry[0] in tuple(Kind) for entry in bundle.vocabulary.entries)
         and len(own) == len(bundle.own_records)
         and len({each.id for each in bundle.fields}) == len(bundle.fields)

@@ -32,10 +32,9 @@ class Line:
 
 @dataclass(kw_only=True)
 class Watch:
-    """Arrivals before the topic's mark may come to match its query, as when NLM indexes them."""
+    """Arrivals before the topic's mark may come to match, when NLM indexes them or the query is widened."""
 
-    query: str = ""  # as it was at the last mark
-    since: int = 0  # the arrival stamp after which they are watched
+    since: int | None = None  # the arrival stamp after which they are watched, if any are
     matched: list[RecordId] = field(default_factory=list)  # these were read
 
 

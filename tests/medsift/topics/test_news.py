@@ -93,7 +93,10 @@ def test_a_record_is_new_once_it_matches_however_often_the_mark_has_moved(subjec
     assert (marked.pmids, queue(subjects, 1, "new")) == ([301, 311], [])
     change_settings(subjects, 1, query="Asthma[mh] OR t312")
     arrive([302], "Asthma")
-    assert queue(subjects, 1, "new") == [302]
+    assert sorted(queue(subjects, 1, "new")) == [302, 312]
+    change_settings(subjects, 1, query="")
+    mark_read(subjects, 1)
+    assert queue(subjects, 1, "new") == []
 
 
 def test_each_week_can_be_opened_again(week, monkeypatch):
