@@ -49,7 +49,11 @@ def store(data_folder: Path, rows: list[list[str]], source: str) -> int:
     ):
         raise BadFileError(f"{source}: line {cut:,} is cut short. Download the file again")
     genes = [dict(zip(header, row, strict=False)) for row in rows[1:]]
-    genes = [gene for gene in genes if gene.get("symbol") and gene.get("status", "Approved") == "Approved"]
+    genes = [
+        gene for gene in genes if gene.get("symbol") and "withdrawn" not in gene.get("status", "").lower()
+    ]
+    for gene in genes:  # as pandas writes a column of numbers that has gaps
+        gene["entrez_id"] = gene.get("entrez_id", "").strip().removesuffix(".0")
     if not genes:
         raise BadFileError(f"{source} holds no approved gene")
     if dated := next((gene for gene in genes if not gene["symbol"][0].isalpha()), None):

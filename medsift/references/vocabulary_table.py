@@ -22,12 +22,13 @@ _KINDS = {kind.value: kind for kind in Kind} | {
     "drug": Kind.CHEMICAL,
     "mutation": Kind.VARIANT,
 }
-# A comma with no space after it belongs to a formula, as in 2,4-D.
 _BETWEEN_NAMES = re.compile(r"[|;\n]")
+# A comma within a formula, as in 2,4-D or N,N-dimethyl, parts nothing.
 _BETWEEN_PLAIN_NAMES = re.compile(r",(?![0-9]+['′]?[-,]|[NOS]['′]?-)")
 _SPREADSHEET_DATE = re.compile(
     r"\d{1,2}-[A-Z][a-z]{2}(?:-\d+)?|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?|\d\d?/\d\d?/\d{2,4}"
 )
+_WHOLE_NUMBER = re.compile(r"[0-9]+\.0")
 
 
 def read_vocabulary(data: bytes, name: str, kind: Kind) -> list[list[str]]:
@@ -65,6 +66,8 @@ def read_vocabulary(data: bytes, name: str, kind: Kind) -> list[list[str]]:
         if (count := count + len(names)) > MAX_NAMES:
             raise BadFileError(f"{name} has over {MAX_NAMES:,} names, which is the limit.")
         own_kind = _kind(cells["kind"][0], place) if cells["kind"] else kind
+        if own_kind is Kind.GENE and _WHOLE_NUMBER.fullmatch(id):  # a disease's code may really end so
+            id = id.removesuffix(".0")
         entries.setdefault((own_kind, " ".join(id.split())), {}).update(dict.fromkeys(names))
     if not entries:
         raise BadFileError(f"{name} has a header, but no rows.")

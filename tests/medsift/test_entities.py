@@ -108,9 +108,10 @@ def test_a_bad_file_of_genes_leaves_the_loaded_one(named, tmp_path):
         with pytest.raises(UserError, match=cause):
             medsift.load_genes(named, path)
     assert command(named, "genes") == "3 genes are loaded.\n"
-    path.write_bytes(gzip.compress("\r\n".join(HGNC.splitlines()[:2]).encode("utf-8-sig")))
+    saved_by_pandas = "\r\n".join(HGNC.splitlines()[:2]) + ".0"
+    path.write_bytes(gzip.compress(saved_by_pandas.encode("utf-8-sig")))
     assert medsift.load_genes(named, path).genes == 1
-    assert [text for kind, _, text in found(named) if kind == "gene"] == ["CYP2A6"]
+    assert [id for kind, id, _ in found(named) if kind == "gene"] == ["1548"]
 
 
 def test_bioc_reads_the_pubtator_format_and_a_reference_needs_no_pmid(named, tmp_path):
@@ -183,7 +184,7 @@ def workbook(*rows):
     [
         'Gene ID;Symbol;Aliases\r\n7;Notch;"spl; 2,4-D"\r\n;;\r\n'.encode("utf-16"),
         b"\xef\xbb\xbfExported in May\n#identifier\tname\tsynonym(s)\n7\t Notch \tspl, 2,4-D\n",
-        b'name,id,synonym\nNotch,7,spl\nNotch,7,"2,4-D"\n',
+        b'name,id,synonym\nNotch,7.0,spl\nNotch,7,"2,4-D"\n',
         workbook(["ID", "Name", "Synonym 1", "Synonym 2", "Kind"], [7, "Notch", "spl", "2,4-D", "Genes"]),
     ],
     ids=["utf-16", "tabs", "a row each", "workbook"],
