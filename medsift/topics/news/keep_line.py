@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -21,37 +22,47 @@ from medsift.topics.store.topics_file import TopicsFile
 _LEARNING = threading.Lock()
 
 
-def current_line(library: Library, order: ReadingOrder, by: str, *, redraw: bool = False) -> Line | None:
+class Occasion(Enum):
+    SHOWING = auto()
+    PREPARING = auto()  # before the user has asked
+    REDRAWING = auto()
+
+
+def current_line(library: Library, order: ReadingOrder, by: str, occasion: Occasion) -> Line | None:
     """The stored line, with any later arrivals placed. One is drawn if none of its records is still new.
 
     None if the topic has too few relevant records. `order` must hold the best `MOST_DECIDED`.
     """
-    snapshot = library.snapshot()
-    if not redraw and _is_ready(snapshot, line := _stored(library, order, by), order):
+    snapshot, line = library.snapshot(), _stored(library, order, by)
+    if occasion is not Occasion.REDRAWING and line.was_shown and _is_ready(snapshot, line, order):
         return line
     with _LEARNING:  # a page waits for a line that is being prepared, and does not learn it again
         line = _stored(library, order, by)
-        if not redraw and _is_ready(snapshot, line, order):
-            return line
-        if redraw or not _serves(snapshot, line, order):
+        if occasion is Occasion.REDRAWING or not _serves(snapshot, line, order):
+            examples = order.examples
             relevant, irrelevant = (
-                ids[snapshot.contains(ids)] for ids in (order.examples.relevant, order.examples.irrelevant)
+                ids[snapshot.contains(ids)] for ids in (examples.relevant, examples.irrelevant)
             )
             if len(relevant) < FEWEST_RELEVANT:
                 return None
-            line = _drawn(snapshot, relevant, irrelevant, order, None if redraw else line.chosen)
-        else:
-            kept = pmid_set(line.places)
-            is_wanted = is_member(kept, order.arrivals) | is_member(
-                kept, snapshot.arrivals(order.topic.read_up_to)
-            )
-            places = {pmid: line.places[pmid] for pmid in kept[is_wanted].tolist()}
-            places |= _placed(snapshot, line, _unplaced(snapshot, line, order))
-            line = replace(line, places=places, up_to=snapshot.latest_arrival)
+            chosen = None if occasion is Occasion.REDRAWING else line.chosen
+            line = _drawn(snapshot, relevant, irrelevant, order, chosen)
+        elif not _is_ready(snapshot, line, order):
+            line = _extended(snapshot, line, order)
+        line.was_shown |= occasion is not Occasion.PREPARING
         # Readers keep a line too, and a folder that cannot be written is no reason to fail.
         with suppress(UserError), TopicsFile(library.path).writing() as db:
             documents.put(view_of(library, db, order.topic.id, by), line)
         return line
+
+
+def _extended(snapshot: Snapshot, line: Line, order: ReadingOrder) -> Line:
+    """With the later arrivals, and without what lies before the topic's mark."""
+    placed = pmid_set(line.places)
+    is_kept = is_member(placed, order.arrivals) | is_member(placed, snapshot.arrivals(order.topic.read_up_to))
+    places = {pmid: line.places[pmid] for pmid in placed[is_kept].tolist()}
+    places |= _placed(snapshot, line, _unplaced(snapshot, line, order))
+    return replace(line, places=places, up_to=snapshot.latest_arrival)
 
 
 def _stored(library: Library, order: ReadingOrder, by: str) -> Line:
@@ -60,6 +71,9 @@ def _stored(library: Library, order: ReadingOrder, by: str) -> Line:
 
 
 def _serves(snapshot: Snapshot, line: Line, order: ReadingOrder) -> bool:
+    """One that nobody has seen need not hold still."""
+    if not line.was_shown and line.judged != (len(order.examples.relevant), len(order.examples.irrelevant)):
+        return False
     can_learn = all(
         snapshot.contains(ids).sum() >= FEWEST_RELEVANT for ids in (line.relevant, line.irrelevant)
     )

@@ -14,7 +14,7 @@ from medsift.library import Library
 from medsift.tasks import task
 from medsift.topics.log.access import writing_topic
 from medsift.topics.log.offering import offered
-from medsift.topics.news.keep_line import current_line
+from medsift.topics.news.keep_line import Occasion, current_line
 from medsift.topics.news.requests import FEWEST_RELEVANT, MOST_DECIDED, LineRequest
 from medsift.topics.screening.queues import ReadingOrder, arrivals_queue
 from medsift.topics.screening.requests import QueueRequest
@@ -52,7 +52,7 @@ class News:
     unlikely: Pmids
 
 
-def news_of(library: Library, request: QueueRequest, *, redraw: bool = False) -> News:
+def news_of(library: Library, request: QueueRequest, occasion: Occasion = Occasion.SHOWING) -> News:
     """A query narrows the list after the line is drawn, so that no filter can move the line."""
     skipped = pmid_set(request.skip)
     wanted = (
@@ -64,7 +64,7 @@ def news_of(library: Library, request: QueueRequest, *, redraw: bool = False) ->
     depth = max(wanted, MOST_DECIDED) if has_line and wanted is not None else wanted
     order = arrivals_queue(library, whole.model_copy(update={"limit": depth}))
     news = News(order=order, likely=NO_IDS, unlikely=NO_IDS)
-    if line := current_line(library, order, request.by, redraw=redraw) if has_line else None:
+    if line := current_line(library, order, request.by, occasion) if has_line else None:
         news.likely, news.unlikely = _parted(line, order)
         if not is_member(news.likely, pmid_set(order.ids)).all():  # some have sunk in the ranking since
             news.order = order = arrivals_queue(library, whole.model_copy(update={"limit": None}))
@@ -89,7 +89,7 @@ def move_line(library: Library, request: LineRequest) -> NewsLine:
     if request.redraw:
         with writing_topic(library, request.topic, request.by):  # it refuses a reader
             pass
-    news = news_of(library, queue, redraw=request.redraw)
+    news = news_of(library, queue, Occasion.REDRAWING if request.redraw else Occasion.SHOWING)
     if news.line and request.recall:
         with writing_topic(library, request.topic, request.by) as view:
             line = documents.get(view, Line)
@@ -110,7 +110,9 @@ def prepare_line(library: Library, topic: int, by: str = "") -> None:
     """Once after each update, so that New opens at once."""
     request = QueueRequest(topic=topic, source="new", limit=0, by=by)
     with suppress(UserError):  # New itself will say what is wrong
-        library.snapshot().cached(("line prepared", topic, by), lambda: bool(news_of(library, request)))
+        library.snapshot().cached(
+            ("line prepared", topic, by), lambda: bool(news_of(library, request, Occasion.PREPARING))
+        )
 
 
 def new_pmids(library: Library, topic: int, by: str = "") -> Pmids:

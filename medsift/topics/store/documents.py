@@ -23,6 +23,7 @@ class Line:
     advised: float = 0
     chosen: float | None = None  # the recall that the user has moved it to
     up_to: int = 0  # the latest arrival that it has met
+    was_shown: bool = False
     places: dict[RecordId, float] = field(default_factory=dict)
 
     @property

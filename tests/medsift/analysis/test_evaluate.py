@@ -55,6 +55,7 @@ def test_the_top_of_a_search_or_of_a_ranking_gets_no_recall_figure(small_library
     assert (answer.advice, answer.recall_by_depth) == (None, [])
     assert "a search such as “cancer”" in answer.no_estimate_because
     assert "should find" not in as_text(report_of(answer))
+    assert evaluate(small_library, searched, negatives=10, folds=3, found_by="review").advice
 
     first = search_pmids(small_library, "insulin[ti]", limit=3).pmids.tolist()
     ranked = first + [result.pmid for result in rank(small_library, first, limit=7).results]

@@ -63,6 +63,12 @@ def test_the_line_holds_still_until_a_new_one_is_asked_for(week):
     assert (above(week), line.judged_since) == ({*UNLIKELY, 501}, 0)
 
 
+def test_a_line_that_was_only_prepared_does_not_hold(week):
+    news.prepare_line(week, 1)
+    judge(week, 1, LIKELY[:3], "relevant")
+    assert whats_new(week, 1).line.relevant == 28
+
+
 def test_the_next_batch_gets_a_new_line_at_the_chosen_recall(week):
     move_line(week, 1, recall="80%")
     judge(week, 1, LIKELY[:3], "relevant")
