@@ -6,6 +6,7 @@ headings and substances of an old record, and five sixths of all then have MeSH.
 
 Words and surnames that the real files hold at most twice get a suffix that changes from copy to copy, so
 that their number grows as copies ** 0.75 (Heaps' law). DOIs and other identifiers differ in every copy.
+Each copy's references go to other PMIDs than the last's, but for one cited work in a hundred.
 """
 
 import re
@@ -23,11 +24,12 @@ from medsift.files import save
 HEAPS_EXPONENT = 0.75
 _RARE = 2
 # Bytes that XML cannot hold mark the places that each copy fills in.
-_WORD_MARK, _COPY_MARK, _PMID_MARK = b"\x01", b"\x02", b"\x03"
+_WORD_MARK, _COPY_MARK, _PMID_MARK, _CITED_MARK = b"\x01", b"\x02", b"\x03", b"\x04"
 _TEXT = re.compile(rb"<(ArticleTitle|AbstractText|Keyword|LastName|Affiliation)\b[^>]*(?<!/)>.*?</\1>")
 _WORD = re.compile(rb"<[^>]*>|&\w+;|[A-Za-z]{4,}")
 _OWN_PMID = re.compile(rb"(<MedlineCitation[^>]*>\s*<PMID[^>]*>)\d+")
 _IDENTIFIER = re.compile(rb'(<(?:ArticleId|ELocationID) [^>]*"(?:doi|pii|pmc)"[^>]*>[^<]+)')
+_CITED = re.compile(rb'(<ArticleId IdType="pubmed">\d{3,})\d(?!00)\d\d(?=<)')
 _RECORD = re.compile(rb"<PubmedArticle>.*?</PubmedArticle>", re.DOTALL)
 _INDEXING = re.compile(rb"<(ChemicalList|MeshHeadingList)>.*?</\1>", re.DOTALL)
 _CITATION_END = b"</MedlineCitation>"
@@ -52,6 +54,7 @@ def filled(records: Template, copy: int, pmids: Iterable[int], ending: bytes = b
     suffix = "".join(chr(ord("a") + int(digit)) for digit in str(int((copy + 1) ** HEAPS_EXPONENT)))
     numbered = (each.replace(_PMID_MARK, b"%d" % pmid) for each, pmid in zip(records, pmids, strict=False))
     xml = b"\n".join([b"<PubmedArticleSet>", *numbered, ending, b"</PubmedArticleSet>"])
+    xml = xml.replace(_CITED_MARK, b"%03d" % (copy % 1_000))
     return xml.replace(_WORD_MARK, suffix.encode()).replace(_COPY_MARK, b"%d" % (copy + 10))
 
 
@@ -69,7 +72,7 @@ def template() -> Template:
         return _WORD.sub(lambda word: word[0] + _WORD_MARK if word[0] in rare else word[0], text[0])
 
     def mark(xml: bytes) -> bytes:
-        xml = _OWN_PMID.sub(rb"\1" + _PMID_MARK, xml)
+        xml = _CITED.sub(rb"\1" + _CITED_MARK, _OWN_PMID.sub(rb"\1" + _PMID_MARK, xml))
         return _IDENTIFIER.sub(rb"\1" + _COPY_MARK, _TEXT.sub(mark_words, xml))
 
     return list(map(mark, records))

@@ -17,10 +17,16 @@ def _years(record: Record) -> list[str]:
     return [str(date // 10_000) for date in (record.date, record.print_date) if date]
 
 
+def _article_types(record: Record) -> list[str]:
+    """Less the two that say nothing of what kind of paper it is."""
+    names = (term.name for term in record.publication_types)
+    return [name for name in names if not name.startswith(("Journal Article", "Research Support"))]
+
+
 YEAR = Facet("year", 1, "Year", "dp", _years, is_listed_whole=True)
 # Without explosion, a value's clause finds exactly the records that were counted.
 FACETS = (
-    Facet("type", 1, "Article type", "pt:noexp", lambda r: [term.name for term in r.publication_types]),
+    Facet("type", 2, "Article type", "pt:noexp", _article_types),
     Facet("language", 1, "Language", "la", lambda r: r.languages, LANGUAGES),
     Facet(
         "species",

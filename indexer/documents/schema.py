@@ -17,7 +17,6 @@ from indexer.text import fold
 
 # Queries name fields by number. Up to `key` those are the same in every version, so an older index serves.
 SCHEMA_VERSION = 3
-CITES = "cites"
 
 PROXIMITY_FIELDS = ("title", "abstract", "keyword", "affiliation")
 WORD_FIELDS = (*PROXIMITY_FIELDS, "indexing", "group", "source", "vernacular", "grant", "conflict")
@@ -36,7 +35,6 @@ def _build_schema() -> tantivy.Schema:
         builder.add_text_field(name, tokenizer_name="words")
     builder.add_text_field("key", tokenizer_name="whitespace", index_option="basic")
     builder.add_integer_field(TITLE_HASH, indexed=True)
-    builder.add_integer_field(CITES, indexed=True)
     return builder.build()
 
 
@@ -58,8 +56,6 @@ def document(record: Record) -> bytes:
         "key": indexed_keys(record),
         TITLE_HASH: title_hashes(record),
     }
-    if record.cites:
-        fields[CITES] = record.cites
     for name, texts in word_values(record).items():
         if len(texts) > 1:
             separator = _GAP if name in PROXIMITY_FIELDS else _NEXT

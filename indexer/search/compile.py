@@ -8,6 +8,7 @@ from indexer.query.edit import literal
 from indexer.query.messages import NoticeKind, excerpt
 from indexer.query.tree import NOWHERE, terms, walk
 from indexer.search.evaluator import AnyQuery, Evaluator, is_one_pmid
+from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
 from indexer.text import name_key
 
@@ -35,6 +36,7 @@ class CompiledQuery:
     tree: Node  # explicit terms only: nothing in it is mapped any further
     notices: list[Notice]
     translations: list[Translation]
+    among: RowSet | None = None  # no other record is a hit
 
     @property
     def details(self) -> str:

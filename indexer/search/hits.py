@@ -10,6 +10,7 @@ from indexer.columns.orders import ORDERS
 from indexer.errors import UserError
 from indexer.pmids import Pmids, PmidsLike, pmid_array, pmid_set
 from indexer.query import Node
+from indexer.search.citations import most_cited_first
 from indexer.search.compile import CompiledQuery
 from indexer.search.evaluator import AnyQuery, Evaluator
 from indexer.search.scoring import best_first
@@ -27,13 +28,14 @@ class Page:
 
 
 class Order(StrEnum):
-    """Ties go by PMID: the highest first for best match and date, the lowest first for the others."""
+    """Ties go by PMID: the highest first for best match, date and citations, and the lowest first for the others."""
 
     BEST_MATCH = "best_match"
     DATE = "date"
     JOURNAL = "journal"
     FIRST_AUTHOR = "first_author"
     TITLE = "title"
+    CITED = "cited"
 
 
 def read_order(name: str) -> Order:
@@ -45,7 +47,7 @@ def read_order(name: str) -> Order:
 
 def find(snapshot: Snapshot, query: AnyQuery | CompiledQuery, within: RowSet | None = None) -> RowSet:
     evaluator = Evaluator(snapshot)
-    return evaluator.hits(_explicit(evaluator, query), within)
+    return _hits(evaluator, query, _explicit(evaluator, query), within)
 
 
 def count(snapshot: Snapshot, query: AnyQuery | CompiledQuery) -> int:
@@ -68,13 +70,13 @@ def page(
 ) -> Page:
     """`limit` hits from `offset` on, or all of them. Pages never overlap and leave nothing out."""
     evaluator, order = Evaluator(snapshot), read_order(order)
-    hits = evaluator.hits(tree := _explicit(evaluator, query))
+    hits = _hits(evaluator, query, tree := _explicit(evaluator, query))
     end = len(hits) if limit is None else min(offset + limit, len(hits))
     if end <= offset:
         return Page(len(hits), _NOTHING)
     if order is Order.BEST_MATCH:
         return Page(len(hits), _first(best_first(snapshot, hits, tree, end), end)[offset:])
-    return Page(len(hits), _first(in_order(snapshot, hits, ORDERS[order], offset), end - offset))
+    return Page(len(hits), _first(in_field_order(snapshot, hits, order, offset), end - offset))
 
 
 def every_hit(snapshot: Snapshot, compiled: CompiledQuery, order: str | None) -> Iterator[Pmids]:
@@ -82,7 +84,7 @@ def every_hit(snapshot: Snapshot, compiled: CompiledQuery, order: str | None) ->
     hits, order = find(snapshot, compiled), order and read_order(order)
     if order is Order.BEST_MATCH:
         return best_first(snapshot, hits, compiled.tree, len(hits))
-    return in_order(snapshot, hits, ORDERS[order]) if order else falling(snapshot, hits)
+    return in_field_order(snapshot, hits, order) if order else falling(snapshot, hits)
 
 
 def sort_pmids(snapshot: Snapshot, pmids: PmidsLike, order: str) -> Pmids:
@@ -91,7 +93,19 @@ def sort_pmids(snapshot: Snapshot, pmids: PmidsLike, order: str) -> Pmids:
     if order is Order.BEST_MATCH:
         return pmids
     unknown = pmid_set(pmids[~snapshot.contains(pmids)])
-    return np.concatenate([*in_order(snapshot, snapshot.rows(pmids), ORDERS[order]), unknown])
+    return np.concatenate([*in_field_order(snapshot, snapshot.rows(pmids), order), unknown])
+
+
+def in_field_order(snapshot: Snapshot, hits: RowSet, order: str, offset: int = 0) -> Iterator[Pmids]:
+    """In any order but best match."""
+    if order == Order.CITED:
+        return most_cited_first(snapshot, hits, offset)
+    return in_order(snapshot, hits, ORDERS[order], offset)
+
+
+def _hits(evaluator: Evaluator, query: object, tree: Node, within: RowSet | None = None) -> RowSet:
+    found = evaluator.hits(tree, within)
+    return found & query.among if isinstance(query, CompiledQuery) and query.among is not None else found
 
 
 def _first(blocks: Iterable[Pmids], wanted: int) -> Pmids:

@@ -15,7 +15,6 @@ from indexer.bulk_features import distinct_feature_rows
 from indexer.columns.column import Column, Opened
 from indexer.columns.mscanner import MSCANNER
 from indexer.documents.searcher import Searcher
-from indexer.errors import RebuildNeededError
 from indexer.features import Keys, Stream
 from indexer.pmids import Pmids, PmidsLike, is_member, lowest_hashes, pmid_array
 from indexer.records.record import LOCAL_IDS, Record
@@ -57,7 +56,6 @@ class Snapshot:
         self.scope = state.header.scope
         self.needs_rebuild = state.header.needs_rebuild  # it serves all the same, but for newer abilities
         self.features_version = state.header.features_version
-        self.has_first_schema = state.header.schema_version == 1  # which lacks citations
         self.prior_size = self.size + state.left_out.records  # the records that were read, kept or not
         self.nbytes = 0  # that it may come to hold, beyond what the shared snapshot does
         self.damage = ""  # what an inspection found. It is then served no longer
@@ -86,13 +84,6 @@ class Snapshot:
         extended._memo = Memo(_LOCAL_MEMO_BYTES)
         extended.nbytes = self.nbytes + added.nbytes + _LOCAL_MEMO_BYTES // 8  # few memos ever fill
         return self._extended.setdefault(local, extended)
-
-    def require_current_indexes(self, ability: str) -> None:
-        if self.has_first_schema:
-            raise RebuildNeededError(
-                f"This index was built by an earlier release, and cannot tell {ability}. "
-                "Run `medsift reindex`, which needs no download."
-            )
 
     # Records
 

@@ -66,7 +66,7 @@ class RecordCitations:
     has_reference_list: bool
     references: list[RecordSummary]  # in the paper's own order
     not_indexed: list[int]
-    citing_count: int | None  # None until an older index is rebuilt
+    citing_count: int
     citing: list[RecordSummary]  # highest PMID first
 
 
@@ -76,7 +76,7 @@ def chase(snapshot: Snapshot, studies: PmidsLike, direction: Direction = "both")
     pmids = [pmid for pmid in studies.tolist() if not is_local(pmid)]
     lists = references(snapshot, pmids)
     cited_by = _counts(lists.values() if direction != "forward" else ())
-    cites = _counts(citing(snapshot, pmids).values() if direction != "backward" else ())
+    cites = _counts([citing(snapshot, pmids)] if direction != "backward" else ())
     linked = pmid_set([*cited_by, *cites])
     linked = linked[~is_member(linked, studies)]
     is_indexed = snapshot.contains(linked)
@@ -139,15 +139,13 @@ def record_citations(snapshot: Snapshot, pmid: int, limit: int | None = 200) -> 
         raise NotFoundError(f"PMID {pmid} is not in the index.")
     cited = list(dict.fromkeys(record.cites))
     is_indexed = dict(zip(cited, snapshot.contains(cited).tolist(), strict=True))
-    citers = (
-        None if snapshot.has_first_schema else citing(snapshot, [pmid]).get(pmid, pmid_set(()))[::-1].tolist()
-    )
+    citers = citing(snapshot, [pmid])[::-1]
     return RecordCitations(
         has_reference_list=bool(cited),
         references=[
             summarise(each) for each in snapshot.records([p for p in cited if is_indexed[p]][:limit])
         ],
         not_indexed=[each for each in cited if not is_indexed[each]],
-        citing_count=None if citers is None else len(citers),
-        citing=[summarise(each) for each in snapshot.records((citers or [])[:limit])],
+        citing_count=len(citers),
+        citing=[summarise(each) for each in snapshot.records(citers[:limit])],
     )

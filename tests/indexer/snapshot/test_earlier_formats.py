@@ -13,7 +13,6 @@ from indexer.build import compaction
 from indexer.build.rebuild import needs_rebuild
 from indexer.columns.facets import FACETS
 from indexer.documents.lookup_keys import KeyKind, lookup_key
-from indexer.errors import RebuildNeededError
 from indexer.features import FeatureType
 from indexer.search.citations import citing, references
 from indexer.search.facets import count_facets
@@ -55,16 +54,15 @@ def assert_whole(library):
     assert check(library).ok
 
 
-def test_format_1_serves_at_once_and_only_new_abilities_ask_for_a_rebuild(tmp_path):
+def test_format_1_serves_at_once_and_after_a_rebuild(tmp_path):
     old = stored(1, tmp_path)
     assert_whole(old)
     assert needs_rebuild(old.folder) and old.folder.editions().format == 1
-    with pytest.raises(RebuildNeededError, match="medsift reindex"):
-        citing(old.snapshot(), [1])
+    assert citing(old.snapshot(), [1]).tolist() == [80]
     reindex(old)
     assert_whole(old)
     assert not needs_rebuild(old.folder)
-    assert citing(old.snapshot(), [1])[1].tolist() == [80]
+    assert citing(old.snapshot(), [1]).tolist() == [80]
 
 
 @pytest.mark.parametrize("format", [2, 3])
@@ -76,7 +74,7 @@ def test_a_rebuild_adds_labelled_names_and_changes_none_of_mscanners_scores(form
     old = stored(format, tmp_path)
     assert_whole(old)
     assert needs_rebuild(old.folder) and old.folder.editions().format == format
-    assert citing(old.snapshot(), [1])[1].tolist() == [80]
+    assert citing(old.snapshot(), [1]).tolist() == [80]
     add(old, [article(6, "Stroke and IL-6")])
     assert records_with(old.snapshot(), FeatureType.WORD, ["study7", "il6"]) == {}
     before = scores()
