@@ -41,6 +41,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --disable-pip-version-check --editable '.[dev,mcp]'
+	$(BIN)/pip install --disable-pip-version-check --editable '.[dev,mcp,parquet]'
 	$(COMPILE)
 	touch $@ .venv/installed

@@ -22,6 +22,7 @@ from .exporting.export import export as export
 from .exporting.mentions import entities as entities
 from .files import save as save
 from .library import Library as Library
+from .overview.overview import overview as overview
 from .ranking.citations import citations as citations
 from .ranking.rank import explain as explain
 from .ranking.rank import rank as rank
@@ -31,9 +32,11 @@ from .references.export import ranked as ranked
 from .references.resolve import read_examples as read_examples
 from .references.resolve import resolve as resolve
 from .searching.complete import complete as complete
+from .searching.count import count as count
 from .searching.facets import facets as facets
 from .searching.search import search as search
 from .searching.show import show as show
+from .searching.show import show_many as show_many
 from .searching.translate import translate as translate
 from .strategy.check import check_strategy as check_strategy
 from .strategy.record import search_record as search_record

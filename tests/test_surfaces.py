@@ -36,6 +36,8 @@ AS_AN_OPTION = {
     "export",
     "check_strategy",
     "search_record",
+    "show",
+    "show_many",
 }
 
 COVID = "covid[ti]"

@@ -17,8 +17,11 @@ from indexer.records.record import is_local
 from medsift.accounts import is_administrator
 from medsift.data.status import Status, status
 from medsift.library import Library
+from medsift.overview import plots
 from medsift.plurals import counted
 from medsift.references.pubmed_links import record_url
+from medsift.references.writing import FORMATS
+from medsift.searching.authors import author_clause, author_label
 from medsift.templating import template_environment
 from web.marks import marked, with_code
 
@@ -94,7 +97,12 @@ def day(value: int | str | date) -> str:
 # `topics/desk.html` is in `web/topics/templates`, and a name with no folder is in `web/templates`.
 _subjects = {folder.parent.name: FileSystemLoader(folder) for folder in _WEB_FOLDER.glob("*/templates")}
 environment = template_environment(
-    ChoiceLoader([PrefixLoader(_subjects), FileSystemLoader(_WEB_FOLDER / "templates")])
+    ChoiceLoader(
+        [
+            PrefixLoader(_subjects | {"plots": FileSystemLoader(plots.TEMPLATES)}),
+            FileSystemLoader(_WEB_FOLDER / "templates"),
+        ]
+    )
 )
 environment.filters.update(
     number=number,
@@ -112,6 +120,9 @@ environment.globals.update(
     feed_url=feed_url,
     static=static,
     clause=clause,
+    author_clause=author_clause,
+    author_label=author_label,
+    export_formats=FORMATS,
     record_url=record_url,
     data_status=data_status,
 )

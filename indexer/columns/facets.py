@@ -24,6 +24,9 @@ def _article_types(record: Record) -> list[str]:
 
 
 YEAR = Facet("year", 1, "Year", "dp", _years, is_listed_whole=True)
+JOURNAL = Facet(
+    "journal", 1, "Journal", "ta", lambda r: [r.journal_abbreviation] if r.journal_abbreviation else []
+)
 # Without explosion, a value's clause finds exactly the records that were counted.
 FACETS = (
     Facet("type", 2, "Article type", "pt:noexp", _article_types),
@@ -45,9 +48,7 @@ FACETS = (
         lambda r: [heading.name for heading in r.mesh if heading.name in _SEX_AND_AGE],
         is_listed_whole=True,
     ),
-    Facet(
-        "journal", 1, "Journal", "ta", lambda r: [r.journal_abbreviation] if r.journal_abbreviation else []
-    ),
+    JOURNAL,
     Facet("mesh", 1, "MeSH", "mh:noexp", lambda r: [h.name for h in r.mesh if h.name not in _CHECK_TAGS]),
     Facet("substance", 1, "Substance", "nm", lambda r: [substance.name for substance in r.substances]),
 )

@@ -34,7 +34,8 @@ class Citations(NamedTuple):
         """Each citation's PMID and row."""
         high = np.repeat(np.arange(len(self.starts) - 1, dtype=np.uint32), np.diff(self.starts))
         rows = self.entries & ((1 << self.row_bits) - 1)
-        return high << (32 - self.row_bits) | self.entries >> self.row_bits, rows.astype(np.intp)
+        cited = high << (32 - self.row_bits) | self.entries >> self.row_bits
+        return cited.astype(np.uint32, copy=False), rows.astype(np.intp)
 
 
 class References(Column[Lists, Citations]):
@@ -55,9 +56,9 @@ class References(Column[Lists, Citations]):
             new_rows = np.full(8 * len(part.has_list), -1, np.int32)
             new_rows[kept] = first + np.arange(len(kept))
             works, rows = part.pairs()
-            is_kept = (rows := new_rows[rows]) >= 0
+            is_kept = (moved := new_rows[rows]) >= 0
             cited.append(works[is_kept])
-            citing.append(rows[is_kept])
+            citing.append(moved[is_kept])
         return _arrays(np.concatenate(cited), np.concatenate(citing), len(pmids))
 
 
@@ -76,12 +77,12 @@ def _arrays(cited: Pmids, rows: NDArray[np.integer], size: int) -> Arrays:
 
 
 @inline_kernel
-def _span(citations: Citations, pmid: int) -> tuple[int, int]:
+def _span(citations: Citations, pmid: int) -> tuple[np.int64, np.int64]:
     """Where the citations of one PMID lie."""
     starts, entries, _, row_bits = citations
     high, low = divmod(np.int64(pmid), 1 << (32 - row_bits))
     if high >= len(starts) - 1:
-        return 0, 0
+        return np.int64(0), np.int64(0)
     start, last = np.int64(starts[high]), np.int64(starts[high + 1])
     start = end = start + np.searchsorted(entries[start:last], np.uint32(low << row_bits))
     while end < last and entries[end] >> row_bits == low:

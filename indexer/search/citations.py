@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from indexer.columns.column import narrowest
 from indexer.columns.references import REFERENCES, WINDOW, Counts, add_window, citing_rows, count_citers
 from indexer.pmids import Pmids, PmidsLike, pmid_array, pmid_set
+from indexer.records.record import Record
 from indexer.search.sorting import falling
 from indexer.snapshot.missing_columns import FEW_ROWS
 from indexer.snapshot.row_sets import RowSet
@@ -16,7 +17,7 @@ from indexer.snapshot.snapshot import Snapshot
 from indexer.stores.stream import Bits, pack_bits
 from indexer.threads import map_in_threads
 
-_SORTED_AT_ONCE = 50_000
+_SORTED_AT_ONCE, _COUNTED_AT_ONCE = 50_000, 10_000
 
 
 def references(snapshot: Snapshot, pmids: PmidsLike) -> dict[int, Pmids]:
@@ -52,9 +53,16 @@ def times_cited(snapshot: Snapshot, pmids: PmidsLike, by: RowSet | None = None) 
 
 def counts_to_show(snapshot: Snapshot, pmids: PmidsLike) -> list[int | None]:
     """`times_cited`, or None for each while a large index has yet to build the column, which takes long."""
-    if snapshot.size > FEW_ROWS and any(each.files.lacks([REFERENCES]) for each in snapshot.segments):
+    if sum(len(each.store) for each in snapshot.segments if each.files.lacks([REFERENCES])) > FEW_ROWS:
         return [None] * len(pmid_array(pmids))
     return times_cited(snapshot, pmids).tolist()
+
+
+def with_times_cited(snapshot: Snapshot, pmids: Pmids) -> Iterator[tuple[Record, int | None]]:
+    """Records that the snapshot has, each with its count to show."""
+    for start in range(0, len(pmids), _COUNTED_AT_ONCE):
+        batch = pmids[start : start + _COUNTED_AT_ONCE]
+        yield from zip(snapshot.records(batch), counts_to_show(snapshot, batch), strict=True)
 
 
 def most_cited_first(snapshot: Snapshot, hits: RowSet, offset: int = 0) -> Iterator[Pmids]:
@@ -105,9 +113,8 @@ def _times_cited_by_row(snapshot: Snapshot) -> list[NDArray[np.unsignedinteger]]
     columns, live = snapshot.column(REFERENCES), snapshot.live.bits
     tables = [segment.store.columns for segment in snapshot.segments]
     by_row = [np.zeros(len(segment.store), np.uint32) for segment in snapshot.segments]
-    edges = np.arange(
-        0, max(int(each["sorted_pmids"][-1]) for each in tables) + WINDOW + 1, WINDOW, np.uint32
-    )
+    highest = max(int(each["sorted_pmids"][-1]) for each in tables)
+    edges = np.arange(0, highest + WINDOW + 1, WINDOW, dtype=np.uint32)
     bounds = np.array([each["sorted_pmids"].searchsorted(edges) for each in tables])
 
     def fill(window: int) -> None:

@@ -28,7 +28,7 @@ class Page:
 
 
 class Order(StrEnum):
-    """Ties go by PMID: the highest first for best match, date and citations, and the lowest first for the others."""
+    """Ties go by PMID: the lowest first for the alphabetical orders, and else the highest."""
 
     BEST_MATCH = "best_match"
     DATE = "date"
@@ -75,8 +75,8 @@ def page(
     if end <= offset:
         return Page(len(hits), _NOTHING)
     if order is Order.BEST_MATCH:
-        return Page(len(hits), _first(best_first(snapshot, hits, tree, end), end)[offset:])
-    return Page(len(hits), _first(in_field_order(snapshot, hits, order, offset), end - offset))
+        return Page(len(hits), first_of(best_first(snapshot, hits, tree, end), end)[offset:])
+    return Page(len(hits), first_of(in_field_order(snapshot, hits, order, offset), end - offset))
 
 
 def every_hit(snapshot: Snapshot, compiled: CompiledQuery, order: str | None) -> Iterator[Pmids]:
@@ -108,7 +108,7 @@ def _hits(evaluator: Evaluator, query: object, tree: Node, within: RowSet | None
     return found & query.among if isinstance(query, CompiledQuery) and query.among is not None else found
 
 
-def _first(blocks: Iterable[Pmids], wanted: int) -> Pmids:
+def first_of(blocks: Iterable[Pmids], wanted: int) -> Pmids:
     kept = [_NOTHING]
     for block in blocks:
         kept.append(block[:wanted])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
 from indexer.kernels import inline_kernel, kernel
 from indexer.pmids import Pmids
@@ -80,6 +81,17 @@ class RowSet:
     @cached_property
     def _count(self) -> int:
         return int(np.bitwise_count(self._words).sum(dtype=np.uint32))
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Tells it from any other set of the snapshot."""
+        return xxh3_128_digest(self._words.data)
+
+    def overlaps(self, others: Sequence["RowSet"]) -> list[int]:
+        """How many rows it shares with each of the others."""
+        places, words = self.packed()
+        shared = (words & (other._words if places is None else other._words.take(places)) for other in others)
+        return [int(np.bitwise_count(each).sum(dtype=np.uint32)) for each in shared]
 
     @cached_property
     def bits(self) -> list[Bits]:

@@ -17,12 +17,20 @@ def find_slot(table: NDArray[np.int32], hashes: NDArray[np.uint64], hashed: np.u
 @kernel
 def with_room(table: NDArray[np.int32], hashes: NDArray[np.uint64], count: int) -> NDArray[np.int32]:
     """The table, or a larger one if its `count` entries crowd it."""
-    if 3 * count <= len(table):
-        return table
-    larger = np.full(4 * len(table), -1, np.int32)
+    return table if 3 * count <= len(table) else _filled(4 * len(table), hashes, count)
+
+
+def table_of(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """For distinct hashes."""
+    return _filled(8 << len(hashes).bit_length(), hashes, len(hashes))
+
+
+@kernel
+def _filled(size: int, hashes: NDArray[np.uint64], count: int) -> NDArray[np.int32]:
+    table = np.full(size, -1, np.int32)
     for number in range(count):
-        larger[find_slot(larger, hashes, hashes[number])] = number
-    return larger
+        table[find_slot(table, hashes, hashes[number])] = number
+    return table
 
 
 @kernel

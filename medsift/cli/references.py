@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from indexer.errors import UserError
 from medsift.cli.common import Format, OutputFormat, emit, say
 from medsift.cli.requests import command
 from medsift.exporting.export import export
@@ -78,13 +79,15 @@ def export_command(
         resolution = read_examples(library, listing)
         _say_unmatched(resolution)
         options["pmids"] = resolved(resolution)
-    chunks = export(library, **options).chunks
-    if request.format == "links":
-        say(ORDER_NOTICE)
+    if request.format == "parquet" and not output and sys.stdout.isatty():
+        raise UserError("Parquet is not text. Name a file for it with --output.")
+    download = export(library, **options)
+    for remark in [ORDER_NOTICE] if request.format == "links" else download.remarks:
+        say(remark)
     if output:
-        save(chunks, output)
+        save(download.chunks, output)
     else:
-        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.writelines(download.chunks)
         sys.stdout.buffer.flush()
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
+from typer.core import TyperCommand
 
 from indexer.errors import UserError
 from indexer.pmids import PmidsLike, pmid_set
@@ -30,6 +31,24 @@ _FLAGS = {
 }
 _TEXTS = ("texts", "irrelevant_texts")
 _IN_A_FILE = "A file of references, or - for standard input."
+_ADVANCED = frozenset(
+    ["model", "feature_types", "smoothing", "second_stage", "min_score", "classifier", "tune", "without"]
+) | {"leave_out", "compare", "negatives", "folds", "seed"}
+
+
+class _WithAdvancedOptions(TyperCommand):
+    """Its help lists last the options that few people need."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": [], "Advanced": []}
+        for parameter in self.get_params(ctx):
+            if described := parameter.get_help_record(ctx):
+                title = "Advanced" if parameter.name in _ADVANCED else "Options"
+                sections["Arguments" if parameter.param_type_name == "argument" else title].append(described)
+        for title, entries in sections.items():
+            if entries:
+                with formatter.section(title):
+                    formatter.write_dl(entries)
 
 
 def command(
@@ -66,7 +85,10 @@ def command(
             run(library, request_of(model, _with_lists(library, model, given, files)), **values)
 
         spellings = _FLAGS | dict(flags or {})
-        parameters = [_parameter(key, fields[key], key in arguments, spellings.get(key)) for key in fields]
+        parameters = [
+            _parameter(key, fields[key], key in arguments, spellings.get(key), key in (readers or ()))
+            for key in fields
+        ]
         places = {key: place for place, key in enumerate(arguments)}
         parameters.sort(key=lambda each: places.get(each.name, len(places)))
         parameters.append(inspect.Parameter("data", request.KEYWORD_ONLY, default=None, annotation=Data))
@@ -74,13 +96,15 @@ def command(
         call.__doc__ = run.__doc__
         call.__annotations__ = {each.name: each.annotation for each in parameters}
         vars(call).update(request=model, __signature__=inspect.Signature(parameters))
-        app.command(name)(call)
+        app.command(name, cls=_WithAdvancedOptions)(call)
         return run
 
     return register
 
 
-def _parameter(name: str, field: FieldInfo, by_position: bool, flag: str | None) -> inspect.Parameter:
+def _parameter(
+    name: str, field: FieldInfo, by_position: bool, flag: str | None, has_reader: bool
+) -> inspect.Parameter:
     """Values stay text, so that the request model is the one judge of them."""
     kind: Any = str
     text, metavar = field.description or "", "|".join(_choices(field.annotation)) or None
@@ -96,7 +120,7 @@ def _parameter(name: str, field: FieldInfo, by_position: bool, flag: str | None)
         )
     elif bool in (field.annotation, *get_args(field.annotation)):
         kind = bool
-    elif _repeats(field):
+    elif _repeats(field) and not (by_position and has_reader):
         kind = list[str]
     if isinstance(field.default, str | int | float) and field.default not in ("", False):
         text += f" [default: {'on' if field.default is True else field.default}]"

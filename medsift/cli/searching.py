@@ -1,6 +1,5 @@
-"""search, translate, facets, complete and show."""
+"""search, translate, facets and complete."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -18,11 +17,9 @@ from medsift.searching.requests import (
     CompleteRequest,
     FacetsRequest,
     SearchRequest,
-    ShowRequest,
     TranslateRequest,
 )
 from medsift.searching.search import Hit, SearchAnswer, search, search_pmids
-from medsift.searching.show import RecordDetail, show
 from medsift.searching.translate import TranslateAnswer, translate
 
 app = typer.Typer()
@@ -33,11 +30,11 @@ def read_strategy(path: str) -> str:
     return decode_text(read_file(path, 4 * MAX_CHARACTERS + 3))
 
 
-def _typed_or_piped(query: str) -> str:
+def typed_or_piped(query: str) -> str:
     return read_strategy(query) if query == "-" else query
 
 
-@command(app, "search", arguments=["query"], readers={"query": _typed_or_piped}, without=["history"])
+@command(app, "search", arguments=["query"], readers={"query": typed_or_piped}, without=["history"])
 def search_command(
     library: Library,
     request: SearchRequest,
@@ -55,7 +52,7 @@ def search_command(
         _remark(answer.notices, answer.missing)
         for line in _account(answer, details):
             say(line)
-    emit(answer, output, lambda: map(_row, answer.results))
+    emit(answer, output, lambda: (_row(hit, answer.order == "cited") for hit in answer.results))
     if output is OutputFormat.TEXT and answer.closest:  # not on standard output, where scripts read the hits
         say("Closest papers, which are no hits:")
         for hit in answer.closest:
@@ -74,7 +71,7 @@ def translate_command(
             say(line)
 
 
-@command(app, "facets", arguments=["query"], readers={"query": _typed_or_piped})
+@command(app, "facets", arguments=["query"], readers={"query": typed_or_piped})
 def facets_command(library: Library, request: FacetsRequest, output: Format = OutputFormat.TEXT) -> None:
     """Count a query's hits by year, article type, language, species, journal, MeSH and substance."""
     answer = facets.run(library, request)
@@ -86,14 +83,6 @@ def complete_command(library: Library, request: CompleteRequest, output: Format 
     """Suggest the MeSH headings, journals and authors that start with some letters."""
     answer = complete.run(library, request)
     emit(answer, output, lambda: (f"{s.clause}  {s.via}".rstrip() for s in answer.suggestions))
-
-
-@command(app, "show", arguments=["pmid"])
-def show_command(library: Library, request: ShowRequest, output: Format = OutputFormat.TEXT) -> None:
-    """Print one record."""
-    record = show.run(library, request)
-    lines = (textwrap.fill(line, 100) for line in _paragraphs(record))
-    emit(record, output, lambda: lines, lambda: [record.pmid])
 
 
 def _remark(notices: list[Notice], missing: list[int]) -> None:
@@ -116,8 +105,9 @@ def _account(answer: SearchAnswer, details: bool) -> Iterator[str]:
     yield from (f"For {each.adds:,} more, search for: {each.query}" for each in answer.alternatives)
 
 
-def _row(hit: Hit) -> str:
-    return f"{hit.pmid:>9}  {hit.year or '':4}  {'RETRACTED: ' if hit.retracted else ''}{hit.title}"
+def _row(hit: Hit, with_citations: bool = False) -> str:
+    cited = f"{hit.cited_by:>6,}  " if with_citations else ""
+    return f"{hit.pmid:>9}  {hit.year or '':4}  {cited}{'RETRACTED: ' if hit.retracted else ''}{hit.title}"
 
 
 def _changes(answer: TranslateAnswer) -> Iterator[str]:
@@ -144,21 +134,3 @@ def _facet_lines(answer: FacetAnswer) -> Iterator[str]:
     yield f"{answer.count:,} record{'' if answer.count == 1 else 's'}"
     for title, values in (("Year", answer.years), *((facet.title, facet.values) for facet in answer.facets)):
         yield from ("", title, *(f"{value.count:>12,}  {value.label}" for value in values))
-
-
-def _paragraphs(record: RecordDetail) -> Iterator[str]:
-    yield ("RETRACTED: " if record.retracted else "") + record.title
-    yield from filter(None, (", ".join(record.authors), record.citation))
-    yield f"PMID {record.pmid}" + (f"  doi:{record.doi}" if record.doi else "")
-    yield from (f"{correction.label}: {correction.source}" for correction in record.corrections)
-    for paragraph in record.abstract.splitlines():
-        yield from ("", paragraph)
-    lists = {
-        "MeSH": ["/".join(["*" * h.major + h.name, *h.qualifiers]) for h in record.mesh],
-        "Substances": [substance.name for substance in record.substances],
-        "Grants": [f"{grant.agency} {grant.id}".strip() for grant in record.grants],
-        "Data banks": [f"{entry.bank} {entry.number}".strip() for entry in record.data_banks],
-    }
-    for title, entries in lists.items():
-        if entries:
-            yield from ("", f"{title}: {'; '.join(entries)}")

@@ -1,24 +1,31 @@
 """Export a search, a ranking or a list of records."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import cast
 
+from indexer.pmids import PmidsLike
 from indexer.query import Syntax
 from indexer.query.lines import parse
 from indexer.search import hits
-from indexer.search.compile import compile_query
+from indexer.snapshot.snapshot import Snapshot
 from medsift.annotating.annotator import Annotator
-from medsift.exporting.requests import ExportRequest
+from medsift.exporting.requests import MOST_MARKED_BY_DEFAULT, ExportRequest
 from medsift.library import Library
 from medsift.ranking.rank import ranking_in_pages
 from medsift.ranking.requests import RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.references.export import Download, export_file, file_stem, listed, pubmed_links
 from medsift.searching.best_match import OrderedHits
+from medsift.searching.search import compiled_among
 from medsift.tasks import task
 
 MOST_SORTED_BY_DEFAULT = 100_000
+_UNMARKED = (
+    f"With over {MOST_MARKED_BY_DEFAULT:,} records, genes, chemicals, diseases and variants are left null. "
+    "The option `entities` fills them in."
+)
 
 
 @task(ExportRequest)
@@ -35,15 +42,30 @@ def export(library: Library, request: ExportRequest) -> Download:
         entries = cast(Iterable[ExportEntry], request.pmids)
     entries = islice(entries, request.limit)
     if request.format != "links":
-        return export_file(
-            library.snapshot(),
-            entries,
-            request.format,
-            request.name,
-            Annotator(library, request.topic).entities,
+        annotator = Annotator(library, request.topic)
+        return records_file(
+            library.snapshot(), entries, request.format, request.name, annotator, request.entities
         )
     lines = (f"{link.url}\n".encode() for link in pubmed_links(entry.pmid for entry in entries).links)
     return Download(filename=f"{file_stem(request.name)}.txt", media_type="text/plain", chunks=lines)
+
+
+def records_file(
+    snapshot: Snapshot,
+    entries: Iterable[ExportEntry],
+    format: str,
+    name: str,
+    annotator: Annotator,
+    with_entities: bool | None = None,
+) -> Download:
+    """Finding what papers name takes ten times as long as the rest, so a bulk export must ask for it."""
+    remarks = []
+    if with_entities is None and format in ("jsonl", "parquet"):
+        first = list(islice(entries := iter(entries), MOST_MARKED_BY_DEFAULT + 1))
+        entries, with_entities = chain(first, entries), len(first) <= MOST_MARKED_BY_DEFAULT
+        remarks = [_UNMARKED] * (not with_entities)
+    named = None if with_entities is False else annotator.entities
+    return replace(export_file(snapshot, entries, format, name, named), remarks=remarks)
 
 
 def search_entries(
@@ -53,13 +75,14 @@ def search_entries(
     order: str | None = None,
     limit: int | None = None,
     syntax: Syntax = "auto",
+    among: PmidsLike | None = None,
 ) -> Iterator[ExportEntry]:
     """The hits of `query`. It runs at once, so that its errors come before any output.
 
     With no `order`, they come by best match or, if they are too many to sort cheaply, highest PMID first.
     """
     snapshot, parsed = library.require_records(), parse(query, syntax=syntax)
-    compiled = compile_query(snapshot, parsed)
+    compiled = compiled_among(snapshot, parsed, among)
     if (limit is None or limit > MOST_SORTED_BY_DEFAULT) and (
         hits.count(snapshot, compiled) > MOST_SORTED_BY_DEFAULT
     ):

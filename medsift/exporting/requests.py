@@ -15,8 +15,9 @@ from medsift.searching.requests import Sort, SyntaxOption
 from medsift.tasks import Limit, PmidList, Request
 
 MAX_ANNOTATED = 100_000
+MOST_MARKED_BY_DEFAULT = 1_000
 
-FormatName = Literal["pmid", "csv", "ris", "pubmed", "bibtex", "jsonl", "links"]
+FormatName = Literal["pmid", "csv", "ris", "pubmed", "bibtex", "jsonl", "parquet", "links"]
 
 
 def _as_entries(given: Any) -> Iterable[ExportEntry]:
@@ -57,6 +58,11 @@ class _FileOptions(Request):
     syntax: SyntaxOption = "auto"
     sort: Sort | None = Field(default=None, description="The order of a query's hits.")
     limit: _ExportLimit = None
+    entities: bool | None = Field(
+        default=None,
+        description="Fill the columns for genes, chemicals, diseases and variants, which is slow. It is on "
+        f"in CSV, and for up to {MOST_MARKED_BY_DEFAULT:,} records in JSON Lines or Parquet.",
+    )
 
 
 class SearchExportOptions(_FileOptions):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexer.errors import NotFoundError
 from indexer.pmids import Pmids, PmidsLike, is_member, pmid_set, some
@@ -45,7 +45,7 @@ class Chase:
 
 @dataclass(kw_only=True)
 class ChasedRecord(RankedRecord):
-    cited_by: int  # how many of the examples cite it
+    cited_by: int  # how many of the examples cite it, and not of all records
     cites: int  # how many of them it cites
 
 
@@ -113,14 +113,16 @@ def citations(library: Library, request: CitationsRequest) -> CitationsAnswer:
         notices.append("No example is in the index, so those that cite the most of them come first.")
         best = sorted(found.tolist(), key=lambda pmid: (-chased.cites[pmid], -pmid))[: request.limit]
         rows = [
-            RankedRecord(**vars(summarise(record)), rank=place, score=chased.cites[record.pmid])
+            RankedRecord(
+                **vars(summarise(record)), rank=place, score=chased.cites[record.pmid], cited_by=None
+            )
             for place, record in enumerate(snapshot.records(best), 1)
         ]
     if len(rows) < len(found):
         notices.append(f"These are the first {len(rows):,} of {len(found):,}. Raise the limit for the rest.")
     return CitationsAnswer(
         results=[
-            ChasedRecord(**vars(r), cited_by=chased.cited_by[r.pmid], cites=chased.cites[r.pmid])
+            ChasedRecord(**vars(replace(r, cited_by=chased.cited_by[r.pmid])), cites=chased.cites[r.pmid])
             for r in rows
         ],
         count=len(found),

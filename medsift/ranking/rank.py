@@ -8,6 +8,7 @@ from indexer.errors import NotFoundError, UserError
 from indexer.features import Stream
 from indexer.pmids import Pmids, PmidsLike, pmid_set
 from indexer.records.record import Record
+from indexer.search.citations import counts_to_show
 from indexer.search.hits import find
 from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
@@ -35,6 +36,7 @@ _WARMING_RECORDS = 3_000  # whose words are then known to the second stage
 class RankedRecord(RecordSummary):
     rank: int
     score: float  # for ordering only: not a probability
+    cited_by: int | None  # records of the index; None until a large index has been prepared
 
 
 @dataclass(kw_only=True)
@@ -130,10 +132,14 @@ def _read_results(snapshot: Snapshot, pages: Iterable[Scored]) -> Iterator[Ranke
         yield from RECENT_RECORDS.of(stored_rows(snapshot, pmids[:DEFAULT_LIMIT]))
         yield from snapshot.records(pmids[DEFAULT_LIMIT:])
 
-    scored = (pair for page in pages for pair in zip(read(page.pmids), page.scores, strict=True))
+    scored = (
+        each
+        for page in pages
+        for each in zip(read(page.pmids), page.scores, counts_to_show(snapshot, page.pmids), strict=True)
+    )
     return (
-        RankedRecord(**vars(summarise(record)), rank=place, score=float(score))
-        for place, (record, score) in enumerate(scored, 1)
+        RankedRecord(**vars(summarise(record)), rank=place, score=float(score), cited_by=cited_by)
+        for place, (record, score, cited_by) in enumerate(scored, 1)
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from indexer.entities.kinds import Entity, Kind
 from indexer.records.record import Record
 
+_UNREAD: dict[str, list[Entity] | None] = {f"{kind}s": None for kind in Kind}
+
 
 @dataclass(slots=True)
 class ExportEntry:
@@ -24,7 +26,8 @@ class ExportEntry:
     votes: Sequence[str] = ()
     sources: Sequence[str] = ()
     study: str = ""  # of which it is a report
-    entities: Sequence[Entity] = ()  # that its title and abstract name
+    entities: Sequence[Entity] | None = None  # that its title and abstract name, if they were read for that
+    cited_by: int | None = None
 
     @property
     def review(self) -> dict[str, str]:
@@ -40,6 +43,8 @@ class ExportEntry:
         }
 
     @property
-    def named(self) -> dict[str, list[Entity]]:
+    def named(self) -> dict[str, list[Entity] | None]:
         """Its entities of each kind, under the names that exports give these."""
+        if self.entities is None:
+            return _UNREAD
         return {f"{kind}s": [each for each in self.entities if each.kind is kind] for kind in Kind}

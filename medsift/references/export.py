@@ -14,12 +14,13 @@ from indexer.query.lines import parse
 from indexer.query.translation import to_pubmed
 from indexer.records.record import LOCAL_IDS, is_local
 from indexer.search.index_lookups import index_lookups
+from indexer.snapshot.snapshot import Snapshot
 from indexer.text import fold
 from medsift.library import Library
 from medsift.references.entry import ExportEntry
 from medsift.references.pubmed_links import PubmedLink, batch_links, query_url
 from medsift.references.resolution import Resolution
-from medsift.references.writing import FORMATS, ExportFormat, HasRecords, Named, write_entries
+from medsift.references.writing import FORMATS, ExportFormat, Named, write_entries
 
 MAX_LINKED_PMIDS = 10_000
 ORDER_NOTICE = "PubMed applies its own order."
@@ -53,7 +54,7 @@ class PubmedLinks:
 
 
 def export_file(
-    snapshot: HasRecords,
+    snapshot: Snapshot,
     entries: Iterable[ExportEntry],
     format: str,
     name: str = "medsift",
@@ -61,10 +62,11 @@ def export_file(
 ) -> Download:
     """Export `entries`, which may be lazy, in their order. An entry whose record is missing is kept."""
     form = checked_format(format)
+    chunks = write_entries(snapshot, entries, form, named)
     return Download(
         filename=f"{file_stem(name)}.{form.extension}",
-        media_type=f"{form.media_type}; charset=utf-8",
-        chunks=write_entries(snapshot, entries, form, named),
+        media_type=form.media_type if form.packing else f"{form.media_type}; charset=utf-8",
+        chunks=form.packing(chunks) if form.packing else chunks,
     )
 
 
@@ -76,6 +78,8 @@ def file_stem(name: str) -> str:
 def checked_format(format: str) -> ExportFormat:
     if format not in FORMATS:
         raise UserError(f"There is no export format {format[:30]!r}. Choose from {', '.join(FORMATS)}.")
+    if not FORMATS[format].is_available:
+        raise UserError(f"This format needs an extra. Install medsift as '/path/to/medsift[{format}]'.")
     return FORMATS[format]
 
 

@@ -10,11 +10,16 @@ from indexer.query import parse
 from indexer.query.edit import clause
 from indexer.search.facets import Counts, count_facets
 from indexer.search.hits import find
+from indexer.snapshot.row_sets import RowSet
+from indexer.snapshot.snapshot import Snapshot
 from medsift.library import Library
 from medsift.searching.requests import FacetsRequest
 from medsift.tasks import task
 
 MAX_PMIDS = 1_000_000
+HUMANS = clause("Humans", "mh:noexp")
+UNINDEXED = "all[sb] NOT medline[sb] NOT oldmedline[sb]"
+HUMANS_OR_UNINDEXED = f"{HUMANS} OR ({UNINDEXED})"
 
 
 @dataclass(kw_only=True)
@@ -50,7 +55,16 @@ def facets(library: Library, request: FacetsRequest) -> FacetAnswer:
         hits = snapshot.rows(listed)
     if query and query.strip():
         hits = find(snapshot, parse(query, syntax=request.syntax), None if request.pmids is None else hits)
-    years, *counted = count_facets(snapshot, hits, (YEAR, *FACETS), request.limit)
+    return facets_of(snapshot, hits, request.limit)
+
+
+def unindexed_without_humans(snapshot: Snapshot, hits: RowSet) -> int:
+    """How many of the hits the Humans filter hides only because NLM has not indexed them."""
+    return len(hits & find(snapshot, f"{UNINDEXED} NOT {HUMANS}"))
+
+
+def facets_of(snapshot: Snapshot, hits: RowSet, limit: int) -> FacetAnswer:
+    years, *counted = count_facets(snapshot, hits, (YEAR, *FACETS), limit)
     return FacetAnswer(
         count=len(hits),
         years=[FacetValue(label=year, count=count, clause=f"{year}[dp]") for year, count in sorted(years)],

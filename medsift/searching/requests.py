@@ -18,7 +18,10 @@ def _as_one_word(name: object) -> object:
 
 
 Sort = Annotated[
-    Literal["best_match", "date", "journal", "first_author", "title"], BeforeValidator(_as_one_word)
+    Literal["best_match", "date", "journal", "first_author", "title", "cited"], BeforeValidator(_as_one_word)
+]
+Lines = Annotated[
+    list[str], BeforeValidator(lambda given: given.splitlines() if isinstance(given, str) else given)
 ]
 SyntaxOption = Annotated[
     Syntax, Field(description="The language that the query is written in. `auto` recognises it.")
@@ -56,6 +59,7 @@ class SearchOptions(Request):
 
 class SearchRequest(TextExamplesRequest, SearchOptions):
     topic: TopicOption = None
+    among: PmidList | None = Field(default=None, description="Search only among these records.")
     history: dict[int, str] | list[str] = Field(
         default=[], description="Earlier searches, for `#1` to refer to. A list counts from 1."
     )
@@ -84,6 +88,23 @@ class CompleteRequest(Request):
 
 class ShowRequest(Request):
     pmid: Count = Field(kw_only=False, description="The record's PMID.")
+
+
+class ShowManyRequest(Request):
+    pmids: PmidList = Field(kw_only=False, description="The records' PMIDs.")
+
+
+class CountRequest(Request):
+    rows: Lines = Field(kw_only=False, description="The query of each row.")
+    columns: Lines = Field(default=[], kw_only=False, description="The query of each column.")
+    years: str | None = Field(default=None, description="Make these years the columns, such as 2015:2025.")
+    within: str | None = Field(default=None, description="Count only among this query's hits.")
+
+    @model_validator(mode="after")
+    def _one_kind_of_column(self) -> Self:
+        if self.years and any(map(str.strip, self.columns)):
+            raise UserError("Give queries or years for the columns, but not both.")
+        return self
 
 
 class _Strategy(Request):

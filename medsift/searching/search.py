@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from indexer.errors import UserError
-from indexer.pmids import Pmids
+from indexer.pmids import Pmids, PmidsLike
 from indexer.query import Notice, ParsedQuery, expand, parse
 from indexer.query.messages import NoticeKind
 from indexer.records.record import Record
 from indexer.search import hits
+from indexer.search.citations import with_times_cited
 from indexer.search.compile import CompiledQuery, Translation, compile_query, count_lines
 from indexer.search.highlight import Highlighter, Spans
 from indexer.snapshot.snapshot import Snapshot
@@ -35,6 +36,7 @@ class Hit(RecordSummary):
     """Matches are `[start, end]` in characters. Only the first 1,000 results of an answer have them."""
 
     rank: int
+    cited_by: int | None  # records of the index; None until a large index has been prepared
     title_matches: Spans
     snippet: str
     snippet_matches: Spans
@@ -85,7 +87,7 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
     library = library.for_request()
     snapshot, parsed = library.require_records(), parse(request.query, request.history, request.syntax)
     lines = _line_counts(snapshot, parsed)  # first, because the search proper uses what this works out
-    compiled = compile_query(snapshot, parsed, check_hits=True)
+    compiled = compiled_among(snapshot, parsed, request.among)
     offset, most = request.offset, MAX_RESULTS + 1
     ordered = OrderedHits(snapshot, parsed, compiled, request.sorted_by)
     found = _find(
@@ -93,11 +95,14 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
     )
     if len(found.pmids) > MAX_RESULTS:
         raise UserError(f"An answer holds at most {MAX_RESULTS:,} records; use `--format pmid` or an export.")
-    is_first_page = offset == 0 and request.limit != 0 and not request.naming
+    is_first_page = offset == 0 and request.limit != 0 and not request.naming and request.among is None
     suggestion = corrected_query(snapshot, parsed) if is_first_page else None
     room = request.limit - found.count if is_first_page and request.limit else 0
     meant = None if found.count else suggestion
-    closest, highlighter = snapshot.records(ordered.closest(room, meant)), ordered.highlighter(meant)
+    closest, highlighter = (
+        with_times_cited(snapshot, ordered.closest(room, meant)),
+        ordered.highlighter(meant),
+    )
     is_widened = is_first_page and can_be_widened(parsed, found.count)
     answer = SearchAnswer(
         query=expand(request.query, request.history, request.syntax),
@@ -106,7 +111,7 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
         offset=offset,
         order=request.sorted_by,
         results=[],
-        closest=[_hit(record, found.count + number, highlighter) for number, record in enumerate(closest, 1)],
+        closest=[_hit(*each, found.count + number, highlighter) for number, each in enumerate(closest, 1)],
         suggestion=suggestion,
         alternatives=alternatives(snapshot, parsed, found.count, ordered.records_read())
         if is_widened
@@ -118,8 +123,8 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
         missing=found.missing,
     )
     return answer, (
-        _hit(record, offset + number, highlighter if number <= MOST_HIGHLIGHTED else None)
-        for number, record in enumerate(snapshot.records(found.pmids), 1)
+        _hit(*each, offset + number, highlighter if number <= MOST_HIGHLIGHTED else None)
+        for number, each in enumerate(with_times_cited(snapshot, found.pmids), 1)
     )
 
 
@@ -127,11 +132,16 @@ def streamed_search(library: Library, request: SearchRequest) -> tuple[SearchAns
 def search_pmids(library: Library, request: SearchRequest) -> PmidAnswer:
     """The hits of `search` in the same order, without reading their records. `limit` defaults to all."""
     snapshot, parsed = library.require_records(), parse(request.query, request.history, request.syntax)
-    compiled = compile_query(snapshot, parsed, check_hits=True)
+    compiled = compiled_among(snapshot, parsed, request.among)
     ordered = OrderedHits(snapshot, parsed, compiled, request.sorted_by)
     return _find(
         library, compiled, ordered, request, request.limit if "limit" in request.model_fields_set else None
     )
+
+
+def compiled_among(snapshot: Snapshot, parsed: ParsedQuery, among: PmidsLike | None) -> CompiledQuery:
+    compiled = compile_query(snapshot, parsed, check_hits=True)
+    return compiled if among is None else replace(compiled, among=snapshot.rows(among))
 
 
 def highlighter_for(library: Library, query: str) -> Highlighter:
@@ -177,14 +187,17 @@ def _find(
     )
 
 
-def _hit(record: Record, rank: int, highlighter: Highlighter | None) -> Hit:
+def _hit(record: Record, cited_by: int | None, rank: int, highlighter: Highlighter | None) -> Hit:
     summary = summarise(record)
     if not highlighter:
-        return Hit(**vars(summary), rank=rank, title_matches=[], snippet="", snippet_matches=[])
+        return Hit(
+            **vars(summary), rank=rank, cited_by=cited_by, title_matches=[], snippet="", snippet_matches=[]
+        )
     snippet = highlighter.snippet(record.abstract)
     return Hit(
         **vars(summary),
         rank=rank,
+        cited_by=cited_by,
         title_matches=highlighter.spans(summary.title, "title"),
         snippet=snippet.text,
         snippet_matches=snippet.matches,

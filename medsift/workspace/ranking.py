@@ -13,6 +13,7 @@ from indexer.pmids import Pmids, is_member
 from indexer.query import Notice
 from indexer.query.edit import keyword_clause, literal
 from indexer.query.tree import Operator, joined
+from indexer.search.citations import with_times_cited
 from indexer.search.compile import Translation, compile_query
 from indexer.search.highlight import Highlighter
 from indexer.search.hits import matching_pmids, sort_pmids
@@ -24,6 +25,7 @@ from medsift.ranking.rank import RankedRecord, RunSummary, Theme, requested_rank
 from medsift.ranking.requests import RankRequest
 from medsift.references.entry import ExportEntry
 from medsift.summaries import RecordSummary, summarise
+from medsift.workspace.subtopics import SubtopicFilter, passing
 from ranker.models.model import Part
 from ranker.ranking.keywords import Keyword, keywords
 from ranker.ranking.names import is_telling
@@ -77,14 +79,21 @@ class Weighing:
 
 
 class ShownRanking:
-    """`filter` is a query that, like `naming`, thins the finished ranking, whose ranks stay as they were."""
+    """The query `filter`, `naming` and `subtopics` thin the finished ranking, and leave its ranks alone."""
 
     def __init__(
-        self, library: Library, request: RankRequest, filter: str, order: str, naming: Sequence[str] = ()
+        self,
+        library: Library,
+        request: RankRequest,
+        filter: str,
+        order: str,
+        naming: Sequence[str] = (),
+        subtopics: Sequence[SubtopicFilter] = (),
     ) -> None:
         self._snapshot, self._request = library.require_records(), request
         self._filter, self._order = filter, order
         self._naming, self._annotator = naming, Annotator(library)
+        self._subtopics = subtopics
         options = sha256(msgspec.msgpack.encode(dict(request), enc_hook=np.ndarray.tobytes)).digest()
         vocabulary = stored_files(
             library.path
@@ -109,10 +118,13 @@ class ShownRanking:
                     **vars(summarise(record)),
                     rank=int(place) + 1,
                     score=float(ranking.scores[place]),
+                    cited_by=cited_by,
                     reasons=_chief_terms(reasons(snapshot, ranking.model, record)),
                     theme=ranking.model.theme_of(record.pmid),
                 )
-                for place, record in zip(shown, snapshot.records(ranking.pmids[shown]), strict=True)
+                for place, (record, cited_by) in zip(
+                    shown, with_times_cited(snapshot, ranking.pmids[shown]), strict=True
+                )
             ],
             keywords=[
                 (keyword, keyword_clause(keyword.type, keyword.term))
@@ -156,6 +168,7 @@ class ShownRanking:
         ranked = pmids = self._ranking.pmids
         if self._filter:
             pmids = pmids[is_member(pmids, matching_pmids(self._snapshot, self._filter, among=pmids))]
+        pmids = passing(self._snapshot, pmids, self._subtopics)
         if self._naming:
             pmids = self._annotator.naming(pmids[:MOST_READ], self._naming)
         by_pmid = np.argsort(ranked)

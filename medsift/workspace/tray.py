@@ -74,7 +74,7 @@ def tray_pmids(library: Library, label: Label = "relevant", limit: int | None = 
 
 def listed_record(library: Library, pmid: int) -> RecordDetail:
     """A record of the index, or one of the tray's own references."""
-    record = library.snapshot().record(pmid) or topic_snapshot(library, TRAY).record(pmid)
+    record = None if library.snapshot().record(pmid) else topic_snapshot(library, TRAY).record(pmid)
     if not record and is_local(pmid):
         raise NotFoundError("That reference is not in your tray.")
     return detail(record) if record else show(library, pmid)

@@ -42,7 +42,7 @@ def tfidf_vectors(
     rows = [row for group in groups for row in (*islice(indexed, len(group.pmids)), *_count(group.texts))]
     entries = np.frombuffer(b"".join(rows), _COUNTED)
     offsets = (offsets_of([len(row) for row in rows]) // _COUNTED.itemsize).astype(np.int32)
-    keys, columns = _number(entries["key"].copy())
+    keys, columns = number_keys(entries["key"].copy())
 
     # The root keeps a rare word that two records share by chance from outweighing their subject.
     rarity = np.sqrt(1 + np.log(snapshot.prior_size / np.maximum(snapshot.prior_counts(keys), 1)))
@@ -64,7 +64,7 @@ def _count(records: Sequence[Record]) -> list[bytes]:
     if not records:
         return []
     offsets, occurrences = feature_rows(records, Stream.DEFAULT, with_qualifiers=True)
-    keys, columns = _number(occurrences)
+    keys, columns = number_keys(occurrences)
     offsets, columns, counts = _tally(offsets, columns, len(keys))
     entries = np.empty(len(columns), _COUNTED)
     entries["key"], entries["count"] = keys[columns], counts
@@ -114,7 +114,7 @@ def _weigh(
 
 
 @kernel
-def _number(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:
+def number_keys(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:
     """The distinct keys as first met, and each key's place among them. Keys are hashes already, so a
     table does this ten times as fast as a sort."""
     size = 16

@@ -31,7 +31,7 @@ def themes_of(snapshot: Snapshot, examples: ExampleSet) -> list[ExampleSet]:
     if len(examples) < 2 * FEWEST_EXAMPLES:
         return [examples]
     sample = _sample(examples)
-    groups = group(_cosines(snapshot, examples.only(sample)))
+    groups = group(cosines_of(snapshot, examples.only(sample)))
     if len(groups) == 1:
         return [examples]
     rows = examples.features(snapshot, Stream.DEFAULT)
@@ -43,27 +43,28 @@ def themes_of(snapshot: Snapshot, examples: ExampleSet) -> list[ExampleSet]:
     return sorted(themes, key=len, reverse=True)
 
 
-def group(cosines: Floats, most: int = MOST_THEMES) -> list[Places]:
+def group(cosines: Floats, most: int = MOST_THEMES, apart: float = APART) -> list[Places]:
     """Cut the tree of average linkage wherever it joins two groups that are apart. Strays are in no group."""
     fewest = max(FEWEST_EXAMPLES, ceil(LEAST_SHARE * len(cosines)))
     distances = np.maximum(1 - cosines[np.triu_indices(len(cosines), 1)], 0)
     waiting, whole = [to_tree(linkage(distances, "average"))], list[ClusterNode]()
     while waiting and len(waiting) + len(whole) < most:
         node = waiting.pop(0)
-        if parts := _split(node, cosines, fewest):
+        if parts := _split(node, cosines, fewest, apart):
             waiting += parts
         else:
             whole.append(node)
     return [np.sort(node.pre_order()) for node in (*whole, *waiting)]
 
 
-def _split(node: ClusterNode, cosines: Floats, fewest: int) -> list[ClusterNode]:
+def _split(node: ClusterNode, cosines: Floats, fewest: int, apart: float) -> list[ClusterNode]:
     """Its first two branches that are apart, looking past strays; or nothing."""
     everyone = node.pre_order()
     while node.count >= 2 * fewest:
         smaller, larger = sorted((node.left, node.right), key=lambda branch: branch.count)
         if smaller.count >= fewest:
-            if _are_apart(cosines, smaller.pre_order(), np.setdiff1d(everyone, smaller.pre_order())):
+            places = smaller.pre_order()
+            if _are_apart(cosines, places, np.setdiff1d(everyone, places), apart):
                 return [larger, smaller]
             if 3 * smaller.count > node.count:  # too many to be strays
                 break
@@ -71,10 +72,10 @@ def _split(node: ClusterNode, cosines: Floats, fewest: int) -> list[ClusterNode]
     return []
 
 
-def _are_apart(cosines: Floats, smaller: Places, rest: Places) -> bool:
+def _are_apart(cosines: Floats, smaller: Places, rest: Places, apart: float) -> bool:
     between = cosines[np.ix_(smaller, rest)].mean()
     within = [_mean_within(cosines, places) for places in (smaller, rest)]
-    return between < APART * min(within) and (within[0] - between) * sqrt(len(smaller) - 1) > BEYOND_CHANCE
+    return between < apart * min(within) and (within[0] - between) * sqrt(len(smaller) - 1) > BEYOND_CHANCE
 
 
 def _mean_within(cosines: Floats, places: Places) -> float:
@@ -89,7 +90,7 @@ def _sample(examples: ExampleSet) -> Places:
     return np.concatenate((np.flatnonzero(np.isin(examples.pmids, records)), len(examples.pmids) + texts))
 
 
-def _cosines(snapshot: Snapshot, examples: ExampleSet) -> Floats:
+def cosines_of(snapshot: Snapshot, examples: ExampleSet) -> Floats:
     """With rarity counted in full, so that the words of any trial do not join two subjects."""
     rows, keys = tfidf_vectors(snapshot, [examples], Stream.DEFAULT.types, pivot=0)
     rarity = np.log(snapshot.prior_size / np.maximum(snapshot.prior_counts(keys), 1))

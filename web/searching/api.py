@@ -7,18 +7,21 @@ from fastapi.responses import StreamingResponse
 
 from medsift.json_stream import json_chunks
 from medsift.searching.complete import Completions, complete
+from medsift.searching.count import CountAnswer, count
 from medsift.searching.facets import FacetAnswer, facets
 from medsift.searching.requests import (
     CompleteRequest,
+    CountRequest,
     FacetOptions,
     FacetsRequest,
     SearchOptions,
     SearchRequest,
+    ShowManyRequest,
     ShowRequest,
     TranslateRequest,
 )
 from medsift.searching.search import SearchAnswer, streamed_search
-from medsift.searching.show import RecordDetail, show
+from medsift.searching.show import RecordDetail, ShownRecords, show, show_many
 from medsift.searching.translate import TranslateAnswer, translate
 from medsift.tasks import request_of
 from web.common import CurrentLibrary
@@ -66,3 +69,15 @@ def complete_name(library: CurrentLibrary, request: Annotated[CompleteRequest, Q
 def show_record(library: CurrentLibrary, request: Annotated[ShowRequest, Path()]) -> RecordDetail:
     """Read one record in full."""
     return show.run(library, request)
+
+
+@router.post("/api/records")
+def show_records(library: CurrentLibrary, request: ShowManyRequest) -> ShownRecords:
+    """Read many records in full."""
+    return show_many.run(library, request)
+
+
+@router.post("/api/count")
+def count_queries(library: CurrentLibrary, request: CountRequest) -> CountAnswer:
+    """Count the records that each row's query shares with each column's, or that it has in each year."""
+    return count.run(library, request)

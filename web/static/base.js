@@ -77,6 +77,10 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.target.matches("[data-enter-submits]")) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
   if (event.key !== "Escape") return;
   document.getElementById("toasts").replaceChildren();
   for (const menu of document.querySelectorAll("details.menu[open]")) {

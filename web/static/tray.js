@@ -58,6 +58,12 @@
     }
   });
 
+  document.addEventListener("click", (event) => {
+    if (!event.target.closest(".of-ticked") || unsaved || document.querySelector("#tray .has-examples")) return;
+    event.preventDefault();
+    toast("Tick at least one record first.", "info");
+  });
+
   /** Leaving the page waits for the ticks before it, so that a ranking has them all. */
   function afterSaving(event, repeat) {
     if (!unsaved) return;

@@ -7,6 +7,7 @@ from math import ceil
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
+from markupsafe import Markup
 
 from indexer.errors import NotFoundError, UserError
 from indexer.query import QueryError, expand
@@ -15,14 +16,17 @@ from indexer.query.limits import MAX_CHARACTERS
 from indexer.query.pasting.foreign import looks_like_search
 from indexer.query.pasting.prose import is_prose
 from medsift.library import Library
-from medsift.searching.search import search
+from medsift.searching.search import highlighter_for, search
+from medsift.topics.log.records import topic_snapshot
+from medsift.topics.store.catalogue import TRAY
 from medsift.workspace.dates import listed_dates
 from medsift.workspace.example_sets import name_text, name_tray
 from medsift.workspace.themes import followed_theme
 from medsift.workspace.tray import tray_page, tray_panel
 from web.common import CurrentLibrary, redirect
+from web.marks import highlighting
 from web.templating import render
-from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView, WorkspaceView
+from web.workspace.view import PAGE_SIZES, CurrentView, WorkspaceView, view_labels
 
 router = APIRouter()
 
@@ -45,7 +49,7 @@ def workspace(
         return redirect(request, WorkspaceView(like=str(similar)).link())
     prose = view.kind == "search" and is_prose(view.q)
     has_words = (
-        view.kind == "search" and not (view.filters or view.naming) and bool(_PLAIN_WORDS.match(view.q))
+        view.kind == "search" and not (view.filters or view.is_thinned) and bool(_PLAIN_WORDS.match(view.q))
     )
     may_be_text = has_words and not looks_like_search(view.q[:MAX_CHARACTERS])
     page = partial(_page, request, library, view, is_prose=prose)
@@ -62,20 +66,29 @@ def workspace(
     closest = answer.closest if view.kind == "search" else []
     if answer is None or (prose and not answer.count and not closest):
         return page(offer=prose)
-    pages = min(ceil(answer.count / PAGE_SIZE), MAX_PAGES)
+    pages = min(ceil(answer.count / view.size), view.last_page)
     if view.page > max(pages, 1):
         return redirect(request, view.link(page=max(pages, 1)))
     shown = [each.pmid for each in (*answer.results, *closest)]
     dates = listed_dates(library, shown, in_full=view.sort == "date")
     offer = not closest and (prose or (may_be_text and not answer.count))
-    return page(shown, answer=answer, pages=pages, dates=dates, offer=offer)
+    listing = {
+        "pages": pages,
+        "sizes": PAGE_SIZES,
+        "dates": dates,
+        "abstracts": _abstracts(library, view, shown),
+    }
+    return page(shown, answer=answer, offer=offer, **listing, **view_labels(library, view))
 
 
 @router.get("/rank")
 def rank_by_tray(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
     """Lead to the ranking by the tray as it is now. Filters go on holding, and so does a theme."""
     if view.kind != "ranking":
-        view = WorkspaceView(q="" if is_prose(view.q) else view.q, scope=view.scope, filter=view.filters)
+        query = "" if is_prose(view.q) else view.q
+        view = WorkspaceView(
+            q=query, scope=view.scope, filter=view.filters, subtopic=view.subtopic, **view.display
+        )
     like = name_tray(library)
     theme = followed_theme(library, view.like, view.options.get("theme", ""), like)
     return redirect(request, view.with_theme(theme).filtering_first().link(like=like))
@@ -111,14 +124,30 @@ def help_page(request: Request) -> Response:
 
 def _answer(library: Library, view: WorkspaceView) -> Any:
     if view.tray:
-        return tray_page(library, view.tray, view.offset, PAGE_SIZE)
+        return tray_page(library, view.tray, view.offset, view.size)
     if view.kind == "start":
         return None
     if view.kind == "ranking":
-        return view.ranking(library).page(view.offset, PAGE_SIZE, "" if view.scope == "all" else view.q)
+        return view.ranking(library).page(view.offset, view.size, "" if view.scope == "all" else view.q)
     return search(
-        library, view.narrowed, offset=view.offset, limit=PAGE_SIZE, sort=view.sort, naming=view.naming
+        library,
+        view.narrowed,
+        offset=view.offset,
+        limit=view.size,
+        sort=view.sort,
+        naming=view.naming,
+        among=view.among(library),
     )
+
+
+def _abstracts(library: Library, view: WorkspaceView, shown: Sequence[int]) -> dict[int, Markup]:
+    if not view.abstracts:
+        return {}
+    mark = (
+        highlighting(highlighter_for(library, view.q).spans) if view.q and not view.like else highlighting()
+    )
+    snapshot = topic_snapshot(library, TRAY) if view.tray else library.snapshot()
+    return {record.pmid: mark(record.abstract or "No abstract.") for record in snapshot.records(shown)}
 
 
 def _page(

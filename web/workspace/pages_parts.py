@@ -4,22 +4,21 @@ from fastapi import APIRouter, Request, Response
 
 from medsift.annotating.annotator import Annotator, missing_vocabularies
 from medsift.annotating.requests import MOST_READ
-from medsift.exporting.export import search_entries
-from medsift.references.export import export_file, listed, pubmed_links, pubmed_query_link
+from medsift.exporting.export import records_file, search_entries
+from medsift.references.export import listed, pubmed_links, pubmed_query_link
 from medsift.searching.complete import complete
-from medsift.searching.facets import facets
+from medsift.searching.facets import HUMANS, HUMANS_OR_UNINDEXED, facets_of, unindexed_without_humans
 from medsift.topics.log.records import topic_snapshot
 from medsift.topics.store.catalogue import TRAY
 from medsift.workspace.tray import tray_pmids
 from web.common import CurrentLibrary, streamed
 from web.templating import render
-from web.workspace.view import MAX_PAGES, PAGE_SIZE, CurrentView
+from web.workspace.view import CurrentView
 
 router = APIRouter()
 
 SUGGESTIONS = 8
 FACET_VALUES = 20
-MOST_LISTED = MAX_PAGES * PAGE_SIZE
 MOST_LINKED = 1_000
 MOST_TICKED_LINKED = 10_000
 
@@ -32,11 +31,17 @@ def completions(request: Request, library: CurrentLibrary, text: str = "") -> Re
 
 @router.get("/facets")
 def facet_panel(request: Request, library: CurrentLibrary, view: CurrentView) -> Response:
-    if view.kind == "ranking" or view.naming:
-        answer = facets(library, pmids=view.first_pmids(library, MOST_LISTED), limit=FACET_VALUES)
-    else:
-        answer = facets(library, view.narrowed, limit=FACET_VALUES)
-    return render(request, "workspace/facets.html", view=view, answer=answer)
+    snapshot, rows = library.snapshot(), view.rows(library)
+    unfiltered = view.without(HUMANS).rows(library) if HUMANS in view.filters else rows
+    return render(
+        request,
+        "workspace/facets.html",
+        view=view,
+        answer=facets_of(snapshot, rows, FACET_VALUES),
+        unindexed=unindexed_without_humans(snapshot, unfiltered),
+        humans=HUMANS,
+        humans_or_unindexed=HUMANS_OR_UNINDEXED,
+    )
 
 
 @router.get("/commonest")
@@ -58,7 +63,7 @@ def pubmed_menu(request: Request, library: CurrentLibrary, view: CurrentView) ->
     top, query_link = [], None
     if view.kind in ("ranking", "search"):
         top = view.first_pmids(library, MOST_LINKED).tolist()
-    if view.kind == "search" and not view.naming:
+    if view.kind == "search" and not view.is_thinned:
         query_link = pubmed_query_link(library, view.narrowed)
     return render(
         request,
@@ -80,8 +85,7 @@ def download(library: CurrentLibrary, view: CurrentView, format: str = "pmid") -
     elif view.naming:
         entries = listed(view.first_pmids(library, MOST_READ))
     else:
-        entries = search_entries(
-            library, view.narrowed, order=None if view.sort == "best_match" else view.sort
-        )
+        order = None if view.sort == "best_match" else view.sort
+        entries = search_entries(library, view.narrowed, order=order, among=view.among(library))
     name = f"medsift {view.tray or view.kind}"
-    return streamed(export_file(snapshot, entries, format, name, Annotator(library).entities))
+    return streamed(records_file(snapshot, entries, format, name, Annotator(library)))

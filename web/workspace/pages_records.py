@@ -9,6 +9,7 @@ from medsift.annotating.annotator import Annotator
 from medsift.library import Library
 from medsift.ranking.citations import record_citations
 from medsift.references.export import pubmed_links
+from medsift.references.styles import in_each_style
 from medsift.searching.search import highlighter_for
 from medsift.searching.show import show
 from medsift.workspace.tray import listed_record
@@ -32,6 +33,12 @@ def citation_lists(request: Request, library: CurrentLibrary, pmid: int) -> Resp
     return render(request, "workspace/citations.html", citations=citations, links_to=pubmed_links)
 
 
+@router.get("/records/{pmid}/cite")
+def cite(request: Request, library: CurrentLibrary, pmid: int) -> Response:
+    record = library.snapshot().record(show(library, pmid).pmid)
+    return render(request, "workspace/cite.html", pmid=pmid, styles=record and in_each_style(record))
+
+
 @router.get("/records/{pmid}/detail")
 def record_detail(request: Request, library: CurrentLibrary, pmid: int, view: CurrentView) -> Response:
     """Highlights the words that count in a ranking, or that match a search."""
@@ -39,7 +46,7 @@ def record_detail(request: Request, library: CurrentLibrary, pmid: int, view: Cu
     if view.kind == "ranking":
         weighing = view.ranking(library).weigh(pmid)
         return page(weighing=weighing, mark=highlighting(weighing.spans))
-    if view.kind == "search":
+    if view.kind == "search" and view.q:
         return page(mark=highlighting(highlighter_for(library, view.q).spans))
     return page(mark=highlighting())
 

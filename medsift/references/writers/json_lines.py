@@ -4,6 +4,7 @@ import orjson
 
 from indexer.records.record import Record
 from medsift.references.entry import ExportEntry
+from medsift.references.particulars import particulars
 from medsift.references.writers import parts
 
 
@@ -37,9 +38,13 @@ def json_entry(entry: ExportEntry, record: Record) -> str:
         "votes": list(entry.votes),
         "sources": list(entry.sources),
         **{
-            kinds: [{"id": each.id, "name": each.name, "hgnc": each.hgnc} for each in found]
+            kinds: None
+            if found is None
+            else [{"id": each.id, "name": each.name, "hgnc": each.hgnc} for each in found]
             for kinds, found in entry.named.items()
         },
+        "cited_by": entry.cited_by,
+        **vars(particulars(record)),
     }
     line = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     # JSON allows these three raw, but many readers end a line at them.

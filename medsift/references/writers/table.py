@@ -11,6 +11,7 @@ COLUMNS = (
     *("year", "volume", "issue", "pages", "doi", "pmcid", "url", "retracted", "abstract"),
     *("mesh", "keywords", "publication_types", "substances", "grants", "data_banks", *ExportEntry(0).review),
     *ExportEntry(0).named,
+    "cited_by",
 )
 _INCLUDED: dict[str | None, int] = {"relevant": 1, "irrelevant": 0}
 
@@ -38,6 +39,7 @@ def csv_entry(entry: ExportEntry, record: Record) -> str:
             *(record.volume, record.issue, record.pages, record.doi, record.pmcid, parts.url_of(record)),
             *("yes" if record.is_retracted else "", record.abstract, *map("; ".join, lists)),
             *entry.review.values(),
-            *map(listing, entry.named.values()),
+            *(listing(found or []) for found in entry.named.values()),
+            entry.cited_by,
         )
     )

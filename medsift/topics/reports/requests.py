@@ -97,7 +97,9 @@ def _as_since(given: object) -> object:
 
 
 class ExportTopicRequest(JudgementFilters):
-    format: str = Field(default="csv", kw_only=False, description="pmid, csv, ris, pubmed, bibtex or jsonl.")
+    format: str = Field(
+        default="csv", kw_only=False, description="pmid, csv, ris, pubmed, bibtex, jsonl or parquet."
+    )
     label: Annotated[AnyLabel | None, AS_CHOICE] = Field(
         default=None, description="Only the records judged so."
     )

@@ -188,5 +188,5 @@ class QueueRequest(TopicRequest):
 
 
 class ExportQueueRequest(QueueRequest):
-    format: str = Field(default="csv", description="pmid, csv, ris, pubmed, bibtex or jsonl.")
+    format: str = Field(default="csv", description="pmid, csv, ris, pubmed, bibtex, jsonl or parquet.")
     limit: Limit = Field(default=DEFAULT_RUN_RESULTS, description=LIMIT_HELP)

@@ -1,0 +1,1 @@
+"""The overview of a field, and tables of counts."""
