@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from heapq import nsmallest
+from itertools import chain, islice
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -14,13 +17,15 @@ from indexer.records.record import Person
 from indexer.snapshot.row_sets import RowSet
 from indexer.snapshot.snapshot import Snapshot
 from medsift.overview.phrases import Titles
-from medsift.searching.authors import author_clause, author_label
 
 SAMPLE = 5_000
 _RECENT_SHARE = 0.2  # of the records, at least, are in the years that count as recent
-_AUTHORS_KEPT = 30
+_AUTHORS_KEPT = 20
+_LEAST_LINKED = 0.5  # of the records with one name
+_NAME, _GROUP = attrgetter("last", "fore", "initials", "suffix"), ("", "", "", "")
 _BYTES_A_RECORD = 1_500
 T = TypeVar("T")
+Name = tuple[str, str, str, str]
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,12 @@ def remembered(part: Callable[[Field], T]) -> Callable[[Field], T]:
 
 @dataclass(frozen=True)
 class Sample:
-    """All are in the order of the PMIDs."""
+    """Its years and titles are in the order of its PMIDs."""
 
     pmids: Pmids
     years: NDArray[np.int64]  # 0 where unknown
     titles: Titles
-    authors: dict[tuple[str, str], int]  # the commonest labels and clauses, with their records
+    authors: list[Person]  # those that may lead the field
     cited: Pmids  # the reference lists, end to end
 
     @property
@@ -69,13 +74,30 @@ class Sample:
 @remembered
 def sample_of(field: Field) -> Sample:
     pmids = lowest_hashes(field.rows.pmids(), SAMPLE, seed=0)
-    titles, years, cited, people = [], [], list[int](), Counter[tuple[str, str, str, str]]()
+    titles, years, cited, teams = [], [], list[int](), []
     for record in field.snapshot.records(pmids):
         titles.append(record.title)
         years.append(record.date // 10_000)
         cited += set(record.cites)
-        people.update({(a.last, a.fore, a.initials, a.suffix) for a in record.authors if a.last})
-    authors = Counter[tuple[str, str]]()
-    for name, count in sorted(people.most_common(_AUTHORS_KEPT), key=lambda each: (-each[1], each[0])):
-        authors[author_label(Person(*name)), author_clause(Person(*name))] += count
-    return Sample(pmids, np.array(years, np.int64), Titles(titles), authors, np.array(cited, np.uint32))
+        teams.append(set(map(_NAME, record.authors)) - {_GROUP})
+    return Sample(
+        pmids, np.array(years, np.int64), Titles(titles), _leading(teams), np.array(cited, np.uint32)
+    )
+
+
+def _leading(teams: list[set[Name]]) -> list[Person]:
+    """The commonest names that are mostly one person's. Namesakes have no co-authors in common."""
+    counts = Counter(chain(*teams))
+    commonest = nsmallest(10 * _AUTHORS_KEPT, counts, key=lambda name: (-counts[name], name))
+    teams_of: dict[Name, list[set[Name]]] = {name: [] for name in commonest}
+    for team in teams:
+        for name in teams_of.keys() & team:
+            teams_of[name].append(team)
+
+    def is_one_person(name: Name) -> bool:
+        fellows = Counter(chain(*teams_of[name]))
+        known = {fellow for fellow, count in fellows.items() if count > 1} - {name}
+        linked = sum(len(team) == 1 or not known.isdisjoint(team) for team in teams_of[name])
+        return linked >= _LEAST_LINKED * counts[name]
+
+    return [Person(*name) for name in islice(filter(is_one_person, commonest), _AUTHORS_KEPT)]

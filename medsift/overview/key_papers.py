@@ -86,7 +86,7 @@ class _Chooser:
         lift = here * float(self.all_lists) / np.maximum(everywhere * float(self.own_lists), 1)
         # A standard method is cited a few times as often here as elsewhere, and a field's own classic a
         # thousand times. The least weight keeps an order where the field is the whole index.
-        scores = here * (np.log(np.maximum(lift, 1)) ** 2 + 0.01)
+        scores = here * (np.log(np.maximum(lift, 1)) ** 3 + 0.01)
         order = np.lexsort((-self._typical.score(snapshot.features(Stream.DEFAULT, candidates)), -scores))
         order = order[here[order] >= fewest][:count]
         records = {record.pmid: record for record in snapshot.records(candidates[order])}

@@ -13,6 +13,7 @@ from indexer.search.hits import find
 from indexer.threads import map_in_threads
 from medsift.annotating.annotator import Annotator, CommonEntity
 from medsift.overview.field import Field, remembered, sample_of
+from medsift.searching.authors import author_clause, author_label
 from medsift.searching.facets import FacetValue
 
 LEADERS = 10
@@ -31,15 +32,16 @@ class Named:
 @remembered
 def authors_of(field: Field) -> list[FacetValue]:
     """A name that thousands share has papers in every field, so each is set against all that have it."""
-    snapshot, candidates = field.snapshot, list(sample_of(field).authors)
+    snapshot = field.snapshot
+    labels = {author_clause(each): author_label(each) for each in sample_of(field).authors}
 
-    def counted(author: tuple[str, str]) -> tuple[float, FacetValue]:
-        everywhere = find(snapshot, author[1])
+    def counted(author: str) -> tuple[float, FacetValue]:
+        everywhere = find(snapshot, author)
         count = everywhere.overlaps([field.rows])[0]
         lift = count * snapshot.size / max(len(everywhere) * len(field.rows), 1)
-        return count * log(1 + lift), FacetValue(label=author[0], count=count, clause=author[1])
+        return count * log(1 + lift), FacetValue(label=labels[author], count=count, clause=author)
 
-    scored = sorted(map_in_threads(counted, candidates), key=lambda each: -each[0])
+    scored = sorted(map_in_threads(counted, list(labels)), key=lambda each: -each[0])
     leading = [author for _, author in scored if author.count > 1][:LEADERS]
     return sorted(leading, key=lambda author: -author.count)
 

@@ -6,6 +6,7 @@ Only titles are read. Old records lack abstracts and new ones lack MeSH, so eith
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -22,11 +23,10 @@ from ranker.ranking.names import is_telling
 
 _LONGEST = 4  # words
 _USUAL = 0.5  # of the titles with a phrase, that must have it within a longer one for that to replace it
-_CANDIDATES = 200
+_CANDIDATES, _PHRASE_BONUS = 200, 0.5
 _SPELLINGS_READ = 20
-_PAUSE = re.compile(r"[.,;:?!] |[()\[\]]|--")
+_PAUSE = re.compile(r"[.,;:?!](?: |$)|[()\[\]]|--")
 _NLMS_REMARK = re.compile(r"\(author's transl\)|[(\[]proceedings[)\]]")
-_LETTER_A = re.compile(r"(?<=[a-z] )A\b(?= [a-z]|$|\.$)")  # as in `vitamin A`, where it is no stop word
 
 Choice = NDArray[np.bool_]  # of titles
 
@@ -35,6 +35,7 @@ class Phrase(NamedTuple):
     text: str  # as titles write it
     inside: int  # titles that have it
     outside: int
+    evidence: float
 
 
 class Titles:
@@ -45,6 +46,7 @@ class Titles:
         rows = [list(map(numbers.__getitem__, numbers.keys() & each)) for each in of_each]
         columns, starts = np.fromiter(chain(*rows), np.int32), offsets_of(list(map(len, rows)))
         has = csr_array((np.ones(len(columns), np.int32), columns, starts), (len(titles), len(numbers)))
+        self._is_phrase = np.array([" " in phrase for phrase in self._phrases], bool)
         self._titles, self._holders = titles, has.T.tocsr()
 
     def distinctive(self, inside: Choice, outside: Choice, least_evidence: float = 0) -> Iterator[Phrase]:
@@ -58,10 +60,12 @@ class Titles:
         expected = (own + other) / max(size + other_size, 1) + 1e-12
         evidence = 2 * (xlogy(own, own / (expected * size)) + xlogy(other, other / (expected * other_size)))
         evidence[(own < 2) | (own * other_size < 2 * other * size)] = 0
-        best = np.argsort(-evidence, kind="stable")[:_CANDIDATES]
+        # A phrase says more than a word, though fewer titles have it.
+        best = np.argsort(-evidence * self._is_phrase * _PHRASE_BONUS - evidence, kind="stable")[:_CANDIDATES]
         phrases = {self._phrases[number]: number for number in best[evidence[best] > least_evidence].tolist()}
         used: set[str] = set()
         for phrase, number in phrases.items():
+            strength = float(evidence[number])
             longer = (
                 p for p, n in phrases.items() if own[n] > _USUAL * own[number] and f" {phrase} " in f" {p} "
             )
@@ -70,7 +74,7 @@ class Titles:
             if stems and used.isdisjoint(stems):
                 used |= stems
                 number = phrases[whole]
-                yield Phrase(self._as_written(number), int(own[number]), int(other[number]))
+                yield Phrase(self._as_written(number), int(own[number]), int(other[number]), strength)
 
     def _as_written(self, number: int) -> str:
         """With the fewest capitals that it is given, since some journals capitalise every word."""
@@ -85,14 +89,19 @@ class Titles:
 
 
 def _phrases(title: str) -> Iterator[str]:
-    for passage in _PAUSE.split(_NLMS_REMARK.sub("", title)):
-        run: list[str] = []
-        has_letter = " A" in passage and _LETTER_A.search(passage)
-        for word in words(passage):
-            if word in STOP_WORDS and not (run and (word == "of" or (word == "a" and has_letter))):
-                run = []
-                continue
-            run = [phrase + " " + word for phrase in run[1 - _LONGEST :]]
-            if word != "of":
-                run.append(word)
-                yield from run
+    """None starts or ends within a word such as `anti-HBs`."""
+    run: list[str] = []
+    for written in _PAUSE.sub(" . ", _NLMS_REMARK.sub("", title)).split():
+        word = _folded(written)
+        if not word or (word in STOP_WORDS and not (run and (word == "of" or written == "A"))):
+            run = []
+            continue
+        run = [f"{phrase} {word}" for phrase in run[1 - _LONGEST :]]
+        if word != "of":
+            run.append(word)
+            yield from run
+
+
+@lru_cache(maxsize=20_000)
+def _folded(written: str) -> str:
+    return " ".join(words(written))

@@ -14,6 +14,7 @@ from medsift.overview.phrases import Choice
 from ranker.ranking.subtopics import Profiles, subtopic_profiles
 
 _PHRASES_IN_A_NAME = 3
+_LEAST_EVIDENCE = 0.1  # of that for the first
 _LEAST_DEVIATIONS, _LEAST_CHANGE = 2, 1.2  # of a trend
 
 Trend = Literal["rising", "steady", "falling"]
@@ -45,12 +46,9 @@ def subtopics_of(field: Field) -> list[Subtopic]:
     found = []
     for number, (across, down) in enumerate(_places(profiles).tolist()):
         own = labels == number
-        name = "; ".join(
-            each.text for each in islice(sample.titles.distinctive(own, ~own), _PHRASES_IN_A_NAME)
-        )
         found.append(
             Subtopic(
-                name=name or "Various titles",
+                name=_name(sample, own),
                 size=round(float(own.mean()) * len(field.rows)),
                 share=float(own.mean()),
                 trend=_trend(sample, own),
@@ -60,6 +58,12 @@ def subtopics_of(field: Field) -> list[Subtopic]:
             )
         )
     return found
+
+
+def _name(sample: Sample, own: Choice) -> str:
+    phrases = list(islice(sample.titles.distinctive(own, ~own), _PHRASES_IN_A_NAME))
+    telling = (each.text for each in phrases if each.evidence >= _LEAST_EVIDENCE * phrases[0].evidence)
+    return "; ".join(telling) or "Various titles"
 
 
 def _trend(sample: Sample, own: Choice) -> Trend | None:

@@ -15,12 +15,11 @@ from indexer.threads import map_in_threads
 from ranker.models.examples import ExampleSet
 from ranker.models.model import Floats
 from ranker.models.vectors import number_keys
-from ranker.ranking.themes import FEWEST_EXAMPLES, cosines_of, group
+from ranker.ranking.themes import FEWEST_EXAMPLES, Cut, cosines_of, group
 from ranker.scan.weights import LENGTH_PIVOT
 
-MOST_SUBTOPICS = 10
 _MOST_GROUPED = 600
-_APART = 1.0  # two groups are subtopics if each is closer within itself than to the other
+_CUT = Cut(most=10, apart=float("inf"), beyond_chance=0)  # a field always has parts, however close
 _ROUNDS = 6
 _FEATURES_EACH = 300
 _LABELLED_AT_ONCE = 10_000
@@ -51,7 +50,7 @@ def subtopic_profiles(snapshot: Snapshot, pmids: Pmids) -> Profiles | None:
     if len(pmids) < 2 * FEWEST_EXAMPLES:
         return None
     grouped = lowest_hashes(pmids, _MOST_GROUPED, seed=0)
-    groups = group(cosines_of(snapshot, ExampleSet(grouped)), MOST_SUBTOPICS, _APART)
+    groups = group(cosines_of(snapshot, ExampleSet(grouped)), _CUT)
     labels = np.full(len(pmids), -1)
     for number, places in enumerate(groups):
         labels[np.searchsorted(pmids, grouped[places])] = number

@@ -1,6 +1,7 @@
 """Group examples into themes: subjects that have far less in common than the examples of either have."""
 
 from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,23 @@ from ranker.models.model import Floats, type_flags
 from ranker.models.vectors import tfidf_vectors
 
 FEWEST_EXAMPLES, LEAST_SHARE = 3, 0.04  # of a theme
-MOST_THEMES = 6  # each costs a scan
-# Two groups are apart if the mean cosine between them is under this share of that within the looser one.
-APART = 0.36
-# A broad subject has small clumps by chance. So the cosine within the smaller group must also be higher by
-# this much, divided by the root of the number of fellows that each of its examples has.
-BEYOND_CHANCE = 0.075
 _MOST_GROUPED = 250  # the others join the theme that scores them highest
 
 Places = NDArray[np.intp]
+
+
+class Cut(NamedTuple):
+    """How finely records are grouped."""
+
+    most: int  # groups
+    # Two groups are apart if the mean cosine between them is under this share of that within the looser one.
+    apart: float
+    # A broad subject has small clumps by chance. So the cosine within the smaller group must also be higher
+    # by this much, divided by the root of the number of fellows that each of its examples has.
+    beyond_chance: float
+
+
+THEMES = Cut(most=6, apart=0.36, beyond_chance=0.075)  # each costs a scan
 
 
 def themes_of(snapshot: Snapshot, examples: ExampleSet) -> list[ExampleSet]:
@@ -43,28 +52,28 @@ def themes_of(snapshot: Snapshot, examples: ExampleSet) -> list[ExampleSet]:
     return sorted(themes, key=len, reverse=True)
 
 
-def group(cosines: Floats, most: int = MOST_THEMES, apart: float = APART) -> list[Places]:
+def group(cosines: Floats, cut: Cut = THEMES) -> list[Places]:
     """Cut the tree of average linkage wherever it joins two groups that are apart. Strays are in no group."""
     fewest = max(FEWEST_EXAMPLES, ceil(LEAST_SHARE * len(cosines)))
     distances = np.maximum(1 - cosines[np.triu_indices(len(cosines), 1)], 0)
     waiting, whole = [to_tree(linkage(distances, "average"))], list[ClusterNode]()
-    while waiting and len(waiting) + len(whole) < most:
+    while waiting and len(waiting) + len(whole) < cut.most:
         node = waiting.pop(0)
-        if parts := _split(node, cosines, fewest, apart):
+        if parts := _split(node, cosines, fewest, cut):
             waiting += parts
         else:
             whole.append(node)
     return [np.sort(node.pre_order()) for node in (*whole, *waiting)]
 
 
-def _split(node: ClusterNode, cosines: Floats, fewest: int, apart: float) -> list[ClusterNode]:
+def _split(node: ClusterNode, cosines: Floats, fewest: int, cut: Cut) -> list[ClusterNode]:
     """Its first two branches that are apart, looking past strays; or nothing."""
     everyone = node.pre_order()
     while node.count >= 2 * fewest:
         smaller, larger = sorted((node.left, node.right), key=lambda branch: branch.count)
         if smaller.count >= fewest:
             places = smaller.pre_order()
-            if _are_apart(cosines, places, np.setdiff1d(everyone, places), apart):
+            if _are_apart(cosines, places, np.setdiff1d(everyone, places), cut):
                 return [larger, smaller]
             if 3 * smaller.count > node.count:  # too many to be strays
                 break
@@ -72,10 +81,13 @@ def _split(node: ClusterNode, cosines: Floats, fewest: int, apart: float) -> lis
     return []
 
 
-def _are_apart(cosines: Floats, smaller: Places, rest: Places, apart: float) -> bool:
+def _are_apart(cosines: Floats, smaller: Places, rest: Places, cut: Cut) -> bool:
     between = cosines[np.ix_(smaller, rest)].mean()
     within = [_mean_within(cosines, places) for places in (smaller, rest)]
-    return between < apart * min(within) and (within[0] - between) * sqrt(len(smaller) - 1) > BEYOND_CHANCE
+    return (
+        between < cut.apart * min(within)
+        and (within[0] - between) * sqrt(len(smaller) - 1) > cut.beyond_chance
+    )
 
 
 def _mean_within(cosines: Floats, places: Places) -> float:
