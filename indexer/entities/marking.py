@@ -19,17 +19,18 @@ from indexer.stop_words import STOP_WORDS
 
 # In abstracts these nearly always mean something else than the genes that have them as symbols.
 _OTHER_MEANINGS = """
-ad adp aids als amp anova api arm ards atp auc bid bmi bp ca1 ca2 ca3 camp cat cd cdna chip ci cns copd covid
-cox csf ct dm dna dsm ecg ecm edta eeg elisa emt er fda fish gfp gfr gi gtp gwas hcc hcv hdl hek hf hiv hla
-hplc hpv hr hrs ic icd icu iga igg ii iii ip iq iv kd ko lc ld ldl lod lps lv map max mb mg mhc mi min mm mr
-mri mrna ms nadph nk nmda no ns or orf os pbmc pcr pd pet pfs ph qol qt ra rflp rna roc ros rr rt sars sc sd
-se sem sle snp sscp tc1 th th1 th17 th2 tlc tr1 uk us usa utr uv vs who wt
+ad adp aids als amp anova api ards arm atp auc bid blast bmi bp ca1 ca2 ca3 camp cat cd cdna chip ci cns co2
+copd covid cox csf ct dm dna dsm ecg ecm edta eeg elisa emt er fda fish gfp gfr gi gtp gwas hcc hcv hdl hek hf
+hiv hla hplc hpv hr hrs ic icd icu iga igg ii iii impact ip iq iv kd ko lc ld ldl lod lps lv map max mb mg mhc
+mi min mir mm mr mri mrna ms nadph nir nk nmda nmr no no3 ns or orf os pbmc pcr pd pet pfs ph qol qt ra rflp
+rna roc ros rr rt sars sc sd se sem sle snp sscp tc1 th th1 th17 th2 thp-1 tlc tof tr1 trna uk us usa utr uv
+vs who wt
 """
 _NO_SYMBOLS = frozenset(_OTHER_MEANINGS.split())
 _EVERYDAY_WORDS = """
 acid acids aging air base bases bite chromatin cold colds complex death deaths digit dna element elements fall
 falls fat fats fit fits gas gold ice ion ions lead leads plaque plaques rare retinal rna salt salts scar
-solution spatial star strain strains stress tag tear tears water
+solution spatial star statin statins strain strains stress substances tag tear tears water
 """
 _NO_NAMES = frozenset(_EVERYDAY_WORDS.split())
 _GENE_WORDS = re.compile(
@@ -39,7 +40,7 @@ _BESIDE_GENE = re.compile(
     r"[ -](?:gene|protein|mRNA|expression|mutation|polymorphism|knockout|promoter|locus|variant|null)s?\b"
 )
 _GENE_NOUN = re.compile(
-    r"(?:ase|protein|receptor|factor|gene|transporter|channel|subunit|in)s?"
+    r"(?:ase|protein|receptor|factor|gene(?!s)|transporter|channel|subunit|in)s?"
     r"(?:[ -]?(?:[0-9]{1,3}[a-z]?|[a-z]|alpha|beta|gamma|kappa|type [0-9i]+)){0,3}$",
     re.IGNORECASE,
 )
@@ -52,6 +53,8 @@ _IN_LONGER_NAME = re.compile(
 _SALT = re.compile(r" (?:acetate|fumarate|iodide|(?:di)?hydrochloride|mesylate|citrate|sulfate|maleate)\b")
 # A few letters apart, a number after a small word, and a pair of amino acids, which is a genotype.
 _NO_NAME = re.compile(r"(?=.* ).{0,5}$|(?:at|as|an|in|is|on|to) |(?:[A-Z][a-z]{2}/?){2}$")
+_CHEMICAL_WORD = re.compile(r"(?:in|[aeio]ne|ol|ole|[ao]se|ide|ate|acid|yl|ium)s?\b", re.IGNORECASE)
+_MEASURE = re.compile(r"(?:[0-9.]+ ?[mµμnk]?g|(?:[mµμnk]?g )?[mµμndk]?[LMlgs] ?[-−][123])$")  # 9 mg, mL-1
 _CHARGE = re.compile(r"(?<=2)\+\)?")
 _TYPE = re.compile(r" (?:type (?:[0-9][A-Z]?|[IVX]+)|syndrome)\b")
 _SITES = frozenset(chain(*BODY_SITES, ("myocardial", "pituitary", "thyroid", "colorectal")))
@@ -109,7 +112,7 @@ class Marker:
             if ion := _CHARGE.match(text, end):
                 end = ion.end() - (ion[0].endswith(")") and "(" not in written)
                 written = text[start:end]
-            if not (is_name and _is_whole(written)) or _NO_NAME.match(written):
+            if not (is_name and _is_whole(written)) or _NO_NAME.match(written) or _MEASURE.match(written):
                 continue
             entity = self._mesh.entity(number)
             is_residue = entity.name in _RESIDUES and is_about_variants(text)
@@ -200,9 +203,14 @@ class Marker:
             return own.entity, [Mark(*whole, own.entity)]
         if head and head.entity.kind is Kind.DISEASE:
             return head.entity, []
-        if own and own.entity.kind is not Kind.GENE:
+        if own and (own.entity.kind is Kind.DISEASE or _is_chemical(own.entity, definition.long)):
             return own.entity, [Mark(*whole, own.entity)]
         return None, []
+
+
+def _is_chemical(entity: Entity, long_form: str) -> bool:
+    """MeSH has HADS and CCK-8 for chemicals, but a paper may spell them out as a scale and a kit."""
+    return entity.kind is Kind.CHEMICAL and bool(_CHEMICAL_WORD.search(long_form))
 
 
 def _is_family(entity: Entity) -> bool:
@@ -220,7 +228,7 @@ def _is_whole(written: str) -> bool:
 def _is_symbol(text: str, start: int, end: int, standing: int, is_on_genes: bool) -> bool:
     written = text[start:end]
     plain, has_digit = written.lower(), any(map(str.isdigit, written))
-    if ("/" in written and not has_digit) or text.startswith(" cell line", end):
+    if ("/" in written and not has_digit) or text.startswith(" cell line", end) or _MEASURE.match(written):
         return False
     if " " in written and not (has_digit and written[0].isupper() and written[1].isupper()):
         return False
@@ -235,6 +243,7 @@ def _is_symbol(text: str, start: int, end: int, standing: int, is_on_genes: bool
     if written.istitle():  # as a mouse's gene is, but also any word that starts a sentence
         return (
             is_on_genes
+            and (standing == Standing.SYMBOL or len(plain) < 4)  # longer aliases are words, such as April
             and plain not in _NO_NAMES
             and bool(re.search(rf"[a-z,] {re.escape(written)}\b", text))
             and not re.search(rf"\b{re.escape(plain)}\b", text)

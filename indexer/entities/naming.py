@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from pathlib import Path
 
 from indexer.concepts.equivalents import BODY_SITES, EQUIVALENTS
@@ -16,6 +16,7 @@ from indexer.entities.kinds import Entity, Kind
 from indexer.entities.lexicon import MOST_WORDS, Lexicon, Standing
 from indexer.mesh import Concept, MeshTable, Vocabulary
 from indexer.query.english import forms
+from indexer.stop_words import STOP_WORDS
 from indexer.text import words
 
 Named = tuple[str, Entity, Standing]
@@ -44,6 +45,9 @@ _PROTEIN_WORDS = """
 protein isoform mutant transcription receptor enzyme recombinant membrane binding cell subunit factor pattern
 recognition isoenzyme isozyme alloenzyme allozyme
 """
+_IN_A_CLASS = 8  # genes
+_GREEK_LETTERED = re.compile(r"([A-Z]+[0-9]*)([ABG])([0-9]?)")
+_GREEK = {"A": "alpha", "B": "beta", "G": "gamma"}
 _SALT = re.compile(
     r" (?:(?:di)?hydrochloride|hydrobromide|citrate|mesylate|sulfate|maleate|tartrate|besylate|succinate"
     r"|tosylate|calcium|sodium|potassium|chloride|bromide)$"
@@ -187,7 +191,18 @@ def _disease_forms(first: list[str], last: str) -> Iterator[str]:
 
 
 def gene_names(path: Path | None, mesh: Vocabulary) -> Iterator[Named]:
-    listed = list(hgnc.gene_names(path)) if path else []
+    listed = _without_classes(list(_with_gene_forms(hgnc.gene_names(path)))) if path else []
+    proteins = (
+        list(_protein_names(mesh.descriptors, Lexicon.of(listed))) if mesh.descriptors and listed else []
+    )
+    # Of the genes that share an alias, such as COX2, it goes to the one that MeSH calls by it.
+    used = {("".join(pair), entity): 1 for name, entity, _ in proteins for pair in pairwise(words(name))}
+    used |= {(word, entity): 2 for name, entity, _ in proteins for word in words(name)}
+    yield from sorted(listed, key=lambda each: -used.get((each[0].lower().replace("-", ""), each[1]), 0))
+    yield from proteins
+
+
+def _with_gene_forms(listed: Iterator[Named]) -> Iterator[Named]:
     for name, entity, standing in listed:
         yield name, entity, standing
         if standing in (Standing.NAME, Standing.OTHER_NAME):
@@ -196,15 +211,26 @@ def gene_names(path: Path | None, mesh: Vocabulary) -> Iterator[Named]:
                 (form, entity, Standing.DERIVED)
                 for form in {plain, *label_spellings(plain.lower())} - {name.lower()}
             )
-        elif re.fullmatch(r"[A-Z]+[0-9]*[ABG][0-9]?", name) and standing is Standing.SYMBOL:
-            greek = re.sub(
-                r"[ABG](?=[0-9]?$)",
-                lambda letter: {"A": " alpha ", "B": " beta ", "G": " gamma "}[letter[0]],
-                name,
-            )
-            yield greek.strip(), entity, Standing.DERIVED
-    if mesh.descriptors and listed:
-        yield from _protein_names(mesh.descriptors, Lexicon.of(listed))
+        parts = _GREEK_LETTERED.fullmatch(name) if standing is Standing.SYMBOL else None
+        if parts and parts[1].lower() not in STOP_WORDS:
+            yield f"{parts[1]} {_GREEK[parts[2]]} {parts[3]}".strip(), entity, Standing.DERIVED
+
+
+def _without_classes(listed: list[Named]) -> list[Named]:
+    """HGNC has `transcription factor` as one gene's other name. A class is part of many genes' own names."""
+    own_names = (words(name) for name, _, standing in listed if standing is Standing.NAME)
+    uses = Counter(
+        " ".join(parts[at : at + size])
+        for parts in own_names
+        for size in (1, 2, 3)
+        for at in range(len(parts) - size + 1)
+    )
+    return [
+        (name, entity, standing)
+        for name, entity, standing in listed
+        if standing not in (Standing.OTHER_NAME, Standing.DERIVED)
+        or uses[" ".join(words(name))] < _IN_A_CLASS
+    ]
 
 
 def _protein_names(table: MeshTable, genes: Lexicon) -> Iterator[Named]:
@@ -217,6 +243,7 @@ def _protein_names(table: MeshTable, genes: Lexicon) -> Iterator[Named]:
     common = {form for word in _PROTEIN_WORDS.split() for form in forms(word)}
     for ui, names in terms.items():
         short = [name.removesuffix(" protein") for name in names if any(map(str.isdigit, name))]
+        short += re.findall(r"^Transcription Factor (\w+)$", proteins[ui].name)
         entity = next(filter(None, map(genes.named, [*names, *short])), proteins[ui])
         telling = (
             name for name in names if not all(w in common or is_general(w) for w in name.lower().split())

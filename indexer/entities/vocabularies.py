@@ -13,7 +13,7 @@ from indexer.entities.naming import Named, gene_names, mesh_names
 from indexer.held_files import discard
 from indexer.mesh import Vocabulary, vocabulary
 
-RULES_VERSION = 1  # raise it when the names that are derived in `naming` change
+RULES_VERSION = 2  # raise it when the names that are derived in `naming` change
 
 _BUILDING = threading.Lock()
 
