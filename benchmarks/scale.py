@@ -5,13 +5,15 @@ million, and then applies five days of updates. The build resumes. All else runs
 folder, through a real server on loopback:
 
 tasks    One client asks for each task: once for its first use, and then with new queries or examples.
-crowd    Eight clients ask for all the tasks without pause, while a ninth judges.
+crowd    Eight clients ask for all the tasks but the counts without pause, while a ninth judges.
 update   The command line applies a day's update while two clients search and rank.
 exports  The PMIDs of a sixteenth of the records in each order, and of a half in each kind of order.
+         Then whole records, at two sizes.
 
 The synthetic records repeat 30,788 real ones, so every example has near twins, and a rare word is commoner
-than in PubMed. Examples are drawn from the hits of a subject. The record files are dropped from the page
-cache before the server starts, and the other files are in it if they fit.
+than in PubMed. An eighth of them have a reference list. Examples are drawn from the hits of a subject.
+The record files are dropped from the page cache before the server starts, and the other files are in it
+if they fit.
 """
 
 import argparse
@@ -32,7 +34,14 @@ import numpy as np
 import psutil
 
 from benchmarks.common import cache_folder, report, table
-from benchmarks.scale_build import build, linked_copy, offer_next_day, uncache_records, update, with_mesh
+from benchmarks.scale_build import (
+    build,
+    linked_copy,
+    offer_next_day,
+    uncache_records,
+    update,
+    with_vocabularies,
+)
 from benchmarks.scale_exports import measure_exports, peak_memory
 from benchmarks.scale_tasks import BROAD, REPEATS, Task, Users
 from benchmarks.serving import serving
@@ -72,7 +81,7 @@ class Bench:
         return {"first_s": first, **_spread(times), **costs, "target_s": task.target}
 
     def crowd(self, seconds: float) -> dict[str, Any]:
-        names = [name for name in self.tasks if name != "Judge"]
+        names = [name for name in self.tasks if name != "Judge" and not name.endswith("counts")]
         starts = [number * len(names) // CLIENTS for number in range(CLIENTS)]
         with peak_memory(self._pid) as memory, self._asking([names[n:] + names[:n] for n in starts]) as times:
             time.sleep(seconds)
@@ -170,7 +179,7 @@ def main() -> None:
             figures["build"] = build(built, mirror, address)
     built.require_records()
     with TemporaryDirectory(dir=built.path.parent) as scratch:
-        library = with_mesh(linked_copy(built, Path(scratch) / "data"))
+        library = with_vocabularies(linked_copy(built, Path(scratch) / "data"))
         figures["records"] = library.snapshot().size
         print(f"{figures['records']:,} records\n", flush=True)
         if set(options.parts) != {"exports"}:

@@ -11,10 +11,11 @@ from typing import Any
 import orjson
 import psutil
 
-from benchmarks.common import SHARED, private_memory
+from benchmarks.common import private_memory, shared_data, with_mesh
 from benchmarks.serving import COMMAND
 from benchmarks.synthetic_mirror import SyntheticMirror
-from medsift.data.mesh import load_mesh, mesh_status
+from indexer.entities import hgnc
+from medsift.data.genes import load_genes
 from medsift.files import save
 from medsift.library import Library
 
@@ -32,16 +33,15 @@ def build(library: Library, mirror: SyntheticMirror, address: str) -> dict[str, 
             update(library, address, figures)
         finally:
             save([orjson.dumps(figures)], log)
-    with_mesh(library)
+    with_vocabularies(library)
     size = sum(path.stat().st_size for path in library.path.rglob("*") if path.is_file())
     return {**figures, "bytes_a_record": round(size / library.snapshot().size)}
 
 
-def with_mesh(library: Library) -> Library:
-    descriptors = SHARED / "data" / "mesh" / "descriptors.xml.gz"
-    if descriptors.exists() and not mesh_status(library).loaded:
-        load_mesh(library, [descriptors])
-    return library
+def with_vocabularies(library: Library) -> Library:
+    if not hgnc.stored_file(library.path):
+        load_genes(library, shared_data("entities/hgnc_complete_set.txt.gz"))
+    return with_mesh(library)
 
 
 def linked_copy(library: Library, target: Path) -> Library:

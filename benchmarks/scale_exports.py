@@ -17,7 +17,7 @@ from medsift.library import Library
 
 SHARES = (1 / 16, 1 / 2)  # of the records
 KINDS_OF_ORDER = ("", Order.BEST_MATCH, Order.DATE, Order.TITLE)  # journals and authors sort as titles do
-WHOLE_RECORDS = 10_000
+WHOLE_RECORDS = (50_000, 300_000)
 
 
 @contextmanager
@@ -57,7 +57,13 @@ def measure_exports(library: Library) -> list[dict[str, Any]]:
 
         found = [download(few, format="pmid", sort=order) for order in ("", *Order)]
         found += [download(many, format="pmid", sort=order) for order in KINDS_OF_ORDER]
-        found.append(download(few, format="jsonl", sort="date", limit=WHOLE_RECORDS))
+        whole = [("jsonl", "", size) for size in WHOLE_RECORDS] + [("parquet", "", WHOLE_RECORDS[1])]
+        for format, order, size in [
+            *whole,
+            *(("jsonl", each, WHOLE_RECORDS[0]) for each in ("date", "title")),
+        ]:
+            size = min(size, len(pmids) // 2)
+            found.append(download(many, format=format, sort=order, limit=size) | {"hits": size})
     return [*found, _by_command(library, few)]
 
 

@@ -1,6 +1,6 @@
 """What users ask of the server in the scale benchmark. No two requests of a task are the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from random import Random
@@ -10,6 +10,8 @@ import httpx
 
 from benchmarks.queries import strategies
 from benchmarks.search import keyword_queries
+from indexer.entities.marking import Marker
+from indexer.entities.vocabularies import lexicons
 from indexer.query.edit import add_clause
 from indexer.search.hits import matching_pmids
 from indexer.snapshot.snapshot import Snapshot
@@ -34,6 +36,8 @@ REPEATS = 20
 TOPIC = "/api/topics/scale"
 DEEP_OFFSET = 25_000
 _KEYWORD_QUERIES = 1_000
+BROAD_FIELDS = ("patients", "study", "treatment", "cells", "analysis", "disease", "clinical", "effects")
+GENES, DISEASES, _TABLES = 500, (*SUBJECTS, *WIDE_SUBJECTS), 3
 
 
 class Task(NamedTuple):
@@ -52,6 +56,11 @@ class Users:
         self._subjects = [_distinct_papers(snapshot, subject) for subject in SUBJECTS]
         self._wide = [_drawn(snapshot, subject, 5_000) for subject in WIDE_SUBJECTS]
         self._unjudged = snapshot.sample(50_000, 1).tolist()
+        self._fields = {
+            size: [_field_of(snapshot, _at(words, n), size, random) for n in range(REPEATS + 1)]
+            for size, words in ((10_000, WIDE_SUBJECTS), (1_000_000, BROAD_FIELDS))
+        }
+        self._genes = _named_genes(snapshot, random)
         self._offset = min(DEEP_OFFSET, snapshot.size // 4)
 
     def start_topic(self, client: httpx.Client) -> None:
@@ -71,6 +80,15 @@ class Users:
 
         def ranking(count: int, pool: list[list[int]] = self._subjects, **options: str) -> Any:
             return posting("rank", lambda n: {"examples": self._examples(pool, n, count), **options})
+
+        def by_citations(queries: Sequence[str]) -> Callable[[int], dict[str, Any]]:
+            return lambda n: {"q": _at(queries, n), "sort": "cited"}
+
+        def overview(size: int) -> Any:
+            return posting("overview", lambda n: {"query": _at(self._fields[size], n)})
+
+        def genes_by_diseases(n: int) -> dict[str, Any]:
+            return {"rows": self._genes[n % _TABLES :: _TABLES], "columns": DISEASES}
 
         def deep_page(n: int) -> dict[str, Any]:
             return {"q": BROAD, "sort": "title", "offset": self._offset + 500 * n}
@@ -93,6 +111,13 @@ class Users:
             "Facets of a keyword search": Task(posting("facets", lambda n: {"query": _at(words, n)}), 1, 3),
             "Facets of a broad search": Task(posting("facets", _broad_facets), 0.3),
             "A deep page by title": Task(posting("search", deep_page), 0.3, 0.2),
+            "A keyword search by citations": Task(posting("search", by_citations(words[::-1])), 0.3, 2),
+            "A broad search by citations": Task(posting("search", by_citations(BROAD_SEARCHES)), 0.3),
+            "The overview of 10,000 hits": Task(overview(10_000), 2),
+            "The overview of a million": Task(overview(1_000_000), 4),
+            f"{GENES} by {len(DISEASES)} counts": Task(
+                posting("count", genes_by_diseases), 20, (_TABLES - 1) / REPEATS
+            ),
             "Rank from 10": Task(ranking(10), 0.4),
             "Rank from 1,000": Task(ranking(1_000, self._wide), 1),
             f"Rank within {BROAD}": Task(ranking(10, query=BROAD), 0.6),
@@ -135,6 +160,21 @@ def _broad_facets(number: int) -> dict[str, Any]:
 
 def _at(items: Any, number: int) -> Any:
     return items[number % len(items)]
+
+
+def _field_of(snapshot: Snapshot, word: str, size: int, random: Random) -> str:
+    """A query with that many of the word's hits, or with nearly all of them if it has fewer."""
+    pmids = matching_pmids(snapshot, f"{word}[tiab]")
+    size = min(size, len(pmids) * 9 // 10)
+    first = random.randrange(len(pmids) - size)
+    return f"{word}[tiab] AND {pmids[first]}:{pmids[first + size - 1]}[pmid]"
+
+
+def _named_genes(snapshot: Snapshot, random: Random) -> list[str]:
+    """Symbols that the records use, so that each has hits. They are searched without a tag."""
+    marker = Marker(*lexicons(snapshot.folder.path))
+    marks = (mark for r in snapshot.records(snapshot.sample(20_000)) for mark in marker.marks(r.abstract))
+    return random.sample(sorted({mark.entity.name for mark in marks if mark.entity.hgnc}), GENES * _TABLES)
 
 
 def _drawn(snapshot: Snapshot, subject: str, size: int) -> list[int]:

@@ -4,7 +4,8 @@ The records are the review benchmark's. A trial mixes four subjects, drawn by a 
 of each. A subject is a word of the title, or a major MeSH heading, or one review's included studies; a record
 of two subjects is left out. A subtopic counts as being on the subject that most of its records have, and the
 figure is the share of all records that are in a subtopic on their own subject. The peer is scikit-learn's
-k-means on TF-IDF, which is told to make as many groups. Each list of subjects is split in two by turns.
+k-means on TF-IDF, which is told to make as many groups. Each list of subjects is split in two by turns,
+and `--tuning` runs only the first half.
 """
 
 import sys

@@ -22,6 +22,7 @@ from tests.support.records import write_xml
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.entities",
+    "tests.support.fields",
     "tests.support.nlm_server",
     "tests.support.strategy",
     "tests.support.topics",

@@ -67,6 +67,8 @@ CASES = [
     ("explain", "explain", "/api/explain", {"pmid": 0, "examples": COVID, **RANKING}),
     ("search", "search", "/api/search", {**OVID, "limit": 3, "offset": 2, "sort": "title"}),
     ("search", "search", "/api/search", {"query": "patients", "examples": COVID, "topic": "tray"}),
+    ("search", "search", "/api/search", {"query": "patients", "among": COVID, "sort": "cited"}),
+    ("overview", "overview", "/api/overview", {**OVID, "examples": COVID, "topic": "tray", "ranked": 30}),
     ("facets", "facets", "/api/facets", {**OVID, "limit": 2}),
     ("translate", "translate", "/api/translate", {**OVID, "to": "pubmed", "examples": COVID}),
     ("citations", "citations", "/api/citations", {"examples": COVID, "direction": "backward", "limit": 2}),
@@ -176,7 +178,9 @@ def test_the_surfaces_give_one_answer(library, tmp_path, name, command, address,
         options["pmid"] = hits("pandemic NOT covid[ti]", 1)[0]
     assert [key for key, value in options.items() if value == task.request.model_fields[key].default] == []
 
-    expected = comparable(orjson.dumps(task(library, **options), option=orjson.OPT_SERIALIZE_NUMPY))
+    expected = comparable(
+        orjson.dumps(task(library, **options), option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+    )
     reply = client_for(library).post(address, json={http_name(task, k): v for k, v in options.items()})
     assert comparable(reply.content) == expected
     typed = [

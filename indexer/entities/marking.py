@@ -29,7 +29,7 @@ vs who wt
 _NO_SYMBOLS = frozenset(_OTHER_MEANINGS.split())
 _EVERYDAY_WORDS = """
 acid acids aging air base bases bite chromatin cold colds complex death deaths digit dna element elements fall
-falls fat fats fit fits gas gold ice ion ions lead leads plaque plaques rare retinal rna salt salts scar
+falls fat fats fit fits gas gold ice ion ions kit lead leads plaque plaques rare retinal rna salt salts scar
 solution spatial star statin statins strain strains stress substances tag tear tears water
 """
 _NO_NAMES = frozenset(_EVERYDAY_WORDS.split())
@@ -152,6 +152,7 @@ class Marker:
             elif (
                 plain in _NO_NAMES
                 or is_general(plain)
+                or (len(last := written.rpartition(" ")[2]) > 1 and last in STOP_WORDS)  # not `protein at`
                 or (gaps and written.isalpha() and written[1:].islower())
             ):
                 continue  # `proteins` is not protein S
@@ -170,13 +171,12 @@ class Marker:
             {each.short: each for each in definitions(text, capitals=1)}.values() if "(" in text else ()
         ):
             places = list(uses(definition.short, text))
-            starts = {start for start, _ in places}
             own = next(
                 (m for m in found if m.start == definition.end + 2 and (m.start, m.end) in places), None
             )
             entity, long = self._meaning(definition, own, found)
-            ends = {end for _, end in places}
-            found = [m for m in found if not (m.start in starts and m.end in ends)]
+            ends = dict(places)
+            found = [m for m in found if m.end > ends.get(m.start, 0)]
             found += [Mark(start, end, entity) for start, end in places if entity] + long
         return found
 

@@ -70,7 +70,9 @@ def _paragraphs(record: RecordDetail) -> Iterator[str]:
     for title, people in (("Authors", record.author_details), ("Investigators", record.investigators)):
         if people:
             yield from ("", f"{title}:", *map(_person, people))
-    dates = {name: day for name, day in vars(record.dates).items() if day and name != "as_cited"}
+    dates = {
+        name: day for name, day in vars(record.dates).items() if day and name not in ("as_cited", "print")
+    }
     lists = {
         "MeSH": [
             "/".join(["*" * h.major + h.name, *("*" * q.major + q.name for q in h.qualifiers)])

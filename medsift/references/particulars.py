@@ -114,6 +114,7 @@ class Particulars:
     headings: list[MeshTerm]
     substance_details: list[Concept]
     supplementary_concepts: list[Concept]
+    publication_type_ids: list[str]
     references: list[int]  # those that have a PMID
     linked_records: list[LinkedRecord]
     identifiers: list[OtherId]
@@ -143,6 +144,7 @@ def particulars(r: Record) -> Particulars:
         ],
         [Concept(s.ui, s.name, registry_number(s.registry_number)) for s in r.substances],
         [Concept(each.ui, each.name, None) for each in r.supplementary],
+        [each.ui for each in r.publication_types],
         list(dict.fromkeys(r.cites)),
         [LinkedRecord(link.type, link.pmid or None, link.source, link.note) for link in r.links],
         [

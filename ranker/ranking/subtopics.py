@@ -56,6 +56,8 @@ def subtopic_profiles(snapshot: Snapshot, pmids: Pmids) -> Profiles | None:
         labels[np.searchsorted(pmids, grouped[places])] = number
     rows, keys, rarity = _vectors(snapshot, pmids)
     for _ in range(_ROUNDS):
+        if labels.max() < 0:  # nothing tells the records apart
+            return None
         weights = _centres(rows, labels)
         scores = rows @ weights
         labels = np.where(scores.any(axis=1), scores.argmax(axis=1), -1)

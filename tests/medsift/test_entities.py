@@ -212,3 +212,14 @@ def test_a_bad_vocabulary_is_refused_with_its_cause_and_the_old_one_stays(subjec
     with pytest.raises(UserError, match=cause):
         medsift.load_vocabulary(subjects, 1, text.encode())
     assert medsift.get_vocabulary(subjects, 1).entries == {"gene": 2}
+
+
+def test_a_class_a_month_a_unit_or_a_scale_is_no_gene_or_drug(subjects, shared):
+    medsift.load_mesh(subjects, [shared / "data" / "mesh" / "descriptors.xml.gz"])
+    medsift.load_genes(subjects, shared / "data" / "entities" / "hgnc_complete_set.txt.gz")
+    abstract = (
+        "Since April a transcription factor and the γ subunit bound COX-2 or p65 protein at 9 mg L-1 of CO2. "
+        "We counted antibiotic resistance genes (ARGs) by the Cell Counting Kit-8 (CCK-8)."
+    )
+    add(subjects, [article(PAPER, "Gene expression", abstract)])
+    assert found(subjects) == [("gene", "5743", "COX-2"), ("gene", "5970", "p65")]

@@ -37,6 +37,7 @@ def test_hits_are_exact_for_any_pmid(alike):
 def test_ties_go_by_pmid_on_every_page(alike, order):
     odd, even = [pmid for pmid in PMIDS if pmid % 2], [pmid for pmid in PMIDS if not pmid % 2]
     expected = {Order.BEST_MATCH: odd[::-1] + even[::-1], Order.DATE: PMIDS[::-1], Order.TITLE: even + odd}
+    expected[Order.CITED] = PMIDS[::-1]
     query = "odd[ti] OR 2020[dp]"
     pages = [page(alike, query, order, offset, 50) for offset in range(0, 400, 50)]
     assert [pmid for found in pages for pmid in found.pmids] == expected.get(order, PMIDS)

@@ -22,6 +22,7 @@ from medsift.references.writing import BATCH_SIZE, FORMATS
 from tests.support.records import article, library_of
 
 GONE = 39_999_999
+TEXT_FORMATS = [format for format in FORMATS if format not in ("pmid", "parquet")]
 
 
 def exported(library, entries, format):
@@ -73,7 +74,7 @@ def test_independent_readers_load_real_records(small_library, records):
     assert [entry["pmid"] for entry in bibtex.entries] == [pmid for pmid, _, _ in expected]
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format != "pmid"])
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_our_own_export_gives_the_same_judgements_back(small_library, records, format):
     pieces = [
         *("=1+1", "'", '"', "-", "\n", "\n\n", "  ", "\t", "\\", "{", "}", "%", "é", "~", ",", ";", "\u2028"),
@@ -132,7 +133,7 @@ WHOLE = Paper(
 )
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format != "pmid"])
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_a_paper_that_pubmed_lacks_is_written_with_no_pmid_and_read_back_whole(small_library, format):
     review = {"judged_by": "ann", "judged_at": "2026-01-02", "stage": "full text", "reason": "wrong age"}
     papers = [WHOLE, Paper(title="A bare title"), WHOLE]
@@ -160,7 +161,7 @@ def test_lists_of_pmids_and_links_leave_out_a_paper_that_has_none(small_library)
     assert "no PMID (1) are left out" in links.notice
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS if format != "pmid"])
+@pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_substances_grants_and_data_banks_are_exported(small_library, format):
     record = Record(
         5,

@@ -25,6 +25,8 @@ def test_counts_equal_a_plain_count(small_library, query):
         "species": Counter({"Humans": mesh.pop("Humans"), "Other animals": mesh.pop("Animals")}),
         "mesh": mesh,
     }
+    for name in [name for name in plain["type"] if name == "Journal Article" or "Research Support" in name]:
+        del plain["type"][name]
     answer = facets(small_library, query, limit=12)
     assert answer.count == len(records)
     for name, expected in plain.items():

@@ -19,7 +19,7 @@ def test_substances_grants_and_data_banks(tmp_path):
     )
     record = show(library, 1)
     assert record.substances == [NamedSubstance(name="Receptors, Opioid", registry_number=None)]
-    assert record.grants == [Funding(id="R01", agency="NIDA", country="US")]
+    assert record.grants == [Funding(id="R01", acronym="", agency="NIDA", country="US")]
     assert record.data_banks == [Accession(bank="ClinicalTrials.gov", number="NCT01")]
     [[value]] = [facet.values for facet in facets(library).facets if facet.name == "substance"]
     assert (value.count, search(library, value.clause).count) == (1, 1)

@@ -79,7 +79,7 @@ def test_each_analysis_runs_in_the_page(open_page, library, covid, cattle):
     judge(library, "tray", covid[1:], "relevant")
     page = open_page(library)
     page.goto("/analyse")
-    page.get_by_text("Model and sampling").click()
+    page.get_by_text("Advanced").click()
     page.get_by_label("Folds").fill("2")
     page.get_by_role("button", name="Evaluate").dblclick()
     expect(page.locator(".headline")).to_contain_text("papers")

@@ -9,7 +9,7 @@ from web.manual.pages import FOLDER
 
 def test_help_leads_to_every_page_and_no_link_or_picture_is_broken(tmp_path):
     client = client_for(Library(tmp_path))
-    (start,) = html.fromstring(client.get("/data").text).xpath("//footer//a[text()='Help']/@href")
+    (start,) = html.fromstring(client.get("/data").text).xpath("//header//a[text()='Help']/@href")
     pages, waiting, broken = {}, [start], []
     while waiting:
         link = waiting.pop()

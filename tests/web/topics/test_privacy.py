@@ -47,7 +47,7 @@ VALUES = {
     "note": "My own", "source": "ranking", "view": "list", "blind": "none", "was": "abstract",
     "to": "ovid", "key": 1, "question": "Budesonide for asthma",
     "part": "report", "action": "write", "negatives": 30, "candidates": GOUT[20:],
-    "values": {"Mine": "My own"}, "together": True, "at": 114, "changes": 1,
+    "values": {"Mine": "My own"}, "together": True, "at": 114, "changes": 1, "table": "0" * 20, "change": 1, "rows": "study",
 }  # fmt: skip
 ONLY_IF_REQUIRED = {"pmid", "pmids", "texts", "text", "name", "label", "source", "blind", "earlier"}
 VARIANTS = {

@@ -138,7 +138,7 @@ def test_a_vocabulary_is_loaded_and_a_name_is_struck_and_brought_back(named, ope
     page.get_by_role("link", name="Notch").click()
     expect(page.locator(".record")).to_have_count(1)
     ready(page.locator(".record summary")).click()
-    expect(page.locator(".facts")).to_contain_text("<i>1")
+    expect(page.locator(".facts").first).to_contain_text("<i>1")
     expect(page.locator(".named", has_text="ASA")).to_have_count(2)
     button(page, "Strike ASA").click()
     expect(page.locator(".named", has_text="ASA")).to_have_count(0)

@@ -50,7 +50,7 @@ def test_search_tick_rank_and_open_in_pubmed(open_page, library):
     assert first_ranking == top(library, examples)[:25]
 
     opened = page.locator(".record").first
-    opened.locator("summary").click()
+    opened.locator(".record-title").click()
     expect(opened.locator(".record-detail mark.for").first).to_be_visible()
 
     ticks.first.check()
