@@ -17,6 +17,10 @@ def _years(record: Record) -> list[str]:
     return [str(date // 10_000) for date in (record.date, record.print_date) if date]
 
 
+def _journal(record: Record) -> list[str]:
+    return [name] if (name := record.journal_abbreviation or record.iso_abbreviation) else []
+
+
 def _article_types(record: Record) -> list[str]:
     """Less the two that say nothing of what kind of paper it is."""
     names = (term.name for term in record.publication_types)
@@ -24,9 +28,7 @@ def _article_types(record: Record) -> list[str]:
 
 
 YEAR = Facet("year", 1, "Year", "dp", _years, is_listed_whole=True)
-JOURNAL = Facet(
-    "journal", 1, "Journal", "ta", lambda r: [r.journal_abbreviation] if r.journal_abbreviation else []
-)
+JOURNAL = Facet("journal", 2, "Journal", "ta", _journal)
 # Without explosion, a value's clause finds exactly the records that were counted.
 FACETS = (
     Facet("type", 2, "Article type", "pt:noexp", _article_types),

@@ -93,7 +93,7 @@ _journal_key = lru_cache(maxsize=1 << 16)(_alphabetical)
 
 ORDERS = {
     "date": SortOrder("date", 1, lambda r: b"%08d" % (_LAST_DATE - r.date), newest_first=True),
-    "journal": SortOrder("journal", 1, lambda r: _journal_key(r.journal)),
+    "journal": SortOrder("journal", 2, lambda r: _journal_key(r.journal)),
     "first_author": SortOrder("author", 1, lambda r: _alphabetical(r.authors[0].name if r.authors else "")),
     "title": SortOrder("title", 1, lambda r: _alphabetical(r.title or r.vernacular_title)),
 }

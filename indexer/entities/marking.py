@@ -30,7 +30,7 @@ _NO_SYMBOLS = frozenset(_OTHER_MEANINGS.split())
 _EVERYDAY_WORDS = """
 acid acids aging air base bases bite chromatin cold colds complex death deaths digit dna element elements fall
 falls fat fats fit fits gas gold ice ion ions kit lead leads plaque plaques rare retinal rna salt salts scar
-solution spatial star statin statins strain strains stress substances tag tear tears water
+solution spatial star statin statins strain strains stress tag tear tears water
 """
 _NO_NAMES = frozenset(_EVERYDAY_WORDS.split())
 _GENE_WORDS = re.compile(
@@ -102,7 +102,7 @@ class Marker:
         return sorted(kept)
 
     def _mesh_marks(self, text: str, spans: Spans) -> Iterator[Mark]:
-        for start, end, number, standing, _ in self._mesh.matches(spans):
+        for start, end, number, standing, gaps in self._mesh.matches(spans):
             written = text[start:end]
             if standing == Standing.OTHER_SYMBOL:
                 is_name = written.isupper() and len(written) > 2
@@ -115,6 +115,8 @@ class Marker:
             if not (is_name and _is_whole(written)) or _NO_NAME.match(written) or _MEASURE.match(written):
                 continue
             entity = self._mesh.entity(number)
+            if gaps and entity.name[-2:-1] == " " and written.isalpha() and written[1:].islower():
+                continue  # `Carolina` is not carolin A
             is_residue = entity.name in _RESIDUES and is_about_variants(text)
             if entity.kind is Kind.DISEASE or not (is_residue or _IN_LONGER_NAME.match(text, end)):
                 yield Mark(start, end, entity)

@@ -200,7 +200,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     @property
     def journal(self) -> str:
         """A short name for the journal or book."""
-        return self.journal_abbreviation or self.journal_title or (self.book.title if self.book else "")
+        named = self.journal_abbreviation or self.journal_title or self.iso_abbreviation
+        return named or (self.book.title if self.book else "")
 
     @property
     def citation(self) -> str:

@@ -48,6 +48,8 @@ def count_command(
     lists = [context.params[name] for name in ("rows", "columns") if context.params[name]]
     if lists.count("-") > 1:
         raise UserError("Only one list can come from standard input.")
+    if output and (output.suffix.lower() != ".csv" or format is TableFormat.JSON):
+        raise UserError("--output saves CSV, so end the name in .csv. For JSON, redirect --format json.")
     check_outputs([output], list(map(Path, lists)))
     with progress_bar("Counting") as progress:
         answer = count.run(library, request, progress=progress)
@@ -55,7 +57,7 @@ def count_command(
         save([table_csv(answer)], output)
     elif format is TableFormat.CSV:
         typer.echo(table_csv(answer), nl=False)
-    if format is TableFormat.JSON or (format is TableFormat.TEXT and not output):
+    else:
         emit(answer, OutputFormat(format), lambda: _lines(answer))
     for problem in answer.problems:
         say(str(problem))

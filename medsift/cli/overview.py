@@ -29,13 +29,18 @@ def overview_command(
     ] = None,
     output: Format = OutputFormat.TEXT,
 ) -> None:
-    """Describe a search, a list or a topic: its key papers, subtopics, growth and leaders."""
+    """Describe a search, a list or a topic: its key papers, subtopics, growth and leaders.
+
+    --format pmid lists the key papers.
+    """
     answer = overview.run(library, request)
     if plots:
+        listed = str(request.topic or "The examples")
+        subject = f"The top of a ranking from {listed}" if request.ranked else request.query or listed
         plots.mkdir(parents=True, exist_ok=True)
         for plot in (years_plot(answer.years), share_plot(answer.years), map_plot(answer.subtopics)):
             if plot:
-                save([svg_file(plot)], plots / f"{plot.name}.svg")
+                save([svg_file(plot, subject, answer.count)], plots / f"{plot.name}.svg")
     emit(answer, output, lambda: _lines(answer), lambda: (paper.pmid for paper in answer.key_papers))
     if output is not OutputFormat.JSON:
         for notice in answer.notices:
@@ -45,14 +50,16 @@ def overview_command(
 def _lines(answer: Overview) -> Iterator[str]:
     sample = f", in {answer.read_for_names:,} sampled records" * (answer.read_for_names < answer.count)
     sections = {
-        "Key papers, with their citations from these records and from all": map(_paper, answer.key_papers),
+        "Key papers: citations from these records, citations from all, PMID, year and title": map(
+            _paper, answer.key_papers
+        ),
         "Recent papers": map(_paper, answer.recent_papers),
         "Reviews": map(_paper, answer.reviews),
         "Subtopics": (
             f"{s.size:>9,}  {s.share:>4.0%}  {s.trend or '':<7}  {s.name}" for s in answer.subtopics
         ),
         "The latest years, with the share of all records": (
-            f"{each.count:>9,}  {each.year}  {100 * each.share:.2g}%"
+            f"{each.count:>9,}  {each.year}  " + f"{100 * each.share:.2g}%" * each.has_telling_share
             for each in answer.years[-_YEARS_PRINTED:]
         ),
         f"Rising terms, in titles before {answer.recent_from} and since": (

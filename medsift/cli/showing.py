@@ -36,7 +36,7 @@ def show_command(
         return
     answer = show_many(library, [pmid for given in pmids for pmid in _pmids(library, given)])
     lacking = f"Not in the index: {some(pmid_array(answer.missing))}."
-    if answer.missing and not answer.results:
+    if answer.missing and not answer.results and output is not OutputFormat.JSON:
         raise NotFoundError(lacking)
     emit(answer, output, lambda: _lines(answer.results))
     if answer.missing:
@@ -45,7 +45,7 @@ def show_command(
 
 def _pmids(library: Library, given: str) -> list[int]:
     if _TYPED.fullmatch(given) or (given != "-" and not Path(given).exists()):
-        return pmid_array(given).tolist()  # type: ignore[arg-type]
+        return pmid_array(given.upper().replace("PMID:", "")).tolist()  # type: ignore[arg-type]
     from medsift.references.resolve import read_examples  # the readers are slow to import
 
     resolution = read_examples(library, given)

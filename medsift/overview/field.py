@@ -19,7 +19,7 @@ from indexer.snapshot.snapshot import Snapshot
 from medsift.overview.phrases import Titles
 
 SAMPLE = 5_000
-_RECENT_SHARE = 0.2  # of the records, at least, are in the years that count as recent
+_RECENT_SHARE = 0.2  # of the records, at least, are in the recent years, and as many in the earlier ones
 _AUTHORS_KEPT = 20
 _LEAST_LINKED = 0.5  # of the records with one name
 _NAME, _GROUP = attrgetter("last", "fore", "initials", "suffix"), ("", "", "", "")
@@ -68,7 +68,7 @@ class Sample:
         if not len(dated := np.sort(self.years[self.years > 0])):
             return None
         year = int(dated[int(len(dated) * (1 - _RECENT_SHARE))])
-        return year if year > dated[0] else None
+        return year if (dated < year).mean() >= _RECENT_SHARE else None
 
 
 @remembered

@@ -9,7 +9,8 @@ from indexer.search.facets import count_facets
 from medsift.overview.field import Field, remembered, sample_of
 
 RISING_TERMS = 12
-_LEAST_EVIDENCE = 10.8  # which one phrase in a thousand reaches by chance
+_LEAST_EVIDENCE = 15.1  # which one phrase in 10,000 reaches by chance, and titles have thousands
+_FEWEST_IN_A_YEAR = 100
 
 
 @dataclass(kw_only=True)
@@ -18,6 +19,11 @@ class Year:
     count: int  # as in [dp], a record counts in its print and its online year
     share: float  # of all the index's records of that year
     clause: str
+
+    @property
+    def has_telling_share(self) -> bool:
+        """Not if the index has only a few stray records of the year."""
+        return self.count >= _FEWEST_IN_A_YEAR * self.share
 
 
 @dataclass(kw_only=True)

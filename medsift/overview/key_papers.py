@@ -25,6 +25,7 @@ RECENT_YEARS = 3
 _CANDIDATES = 500
 _TYPICAL_FROM = 200  # records
 _REVIEWS = 'review[pt] OR "systematic review"[pt] OR "meta-analysis"[pt]'
+_NOTICES = '"published erratum"[pt] OR "retraction of publication"[pt] OR comment[pt] OR haserratumfor'
 _LAST_DAY = 9999_12_31
 
 
@@ -53,11 +54,14 @@ def key_papers_of(field: Field) -> KeyPapers:
     works = works[~snapshot.is_deleted(works)]
 
     def best_among(rows: RowSet, listed: list[KeyPaper]) -> list[KeyPaper]:
-        rows -= snapshot.rows([paper.pmid for paper in listed])
+        rows -= snapshot.rows([paper.pmid for paper in listed]) | find(snapshot, _NOTICES)
         most_cited = first_of(most_cited_first(snapshot, rows), _CANDIDATES)
         return chooser.best(np.union1d(most_cited, works[rows.has(works)][:_CANDIDATES]), OTHERS)
 
     key = chooser.best(works[:_CANDIDATES], KEY_PAPERS, FEWEST_CITATIONS)
+    if (wanted := OTHERS - sum(paper.is_indexed for paper in key)) > 0:  # a bare PMID is nothing to read
+        others = works[snapshot.contains(works) & ~np.isin(works, [paper.pmid for paper in key])]
+        key += chooser.best(others[:_CANDIDATES], wanted, FEWEST_CITATIONS)
     first_year = max(min(int(sample.years.max(initial=0)), date.today().year) - RECENT_YEARS + 1, 1)
     recent = best_among(field.rows & rows_between(snapshot, "date", first_year * 10_000, _LAST_DAY), key)
     return KeyPapers(

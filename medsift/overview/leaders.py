@@ -56,8 +56,9 @@ def named_in(field: Field, annotator: Annotator) -> Named:
     read = lowest_hashes(sample_of(field).pmids, READ_FOR_NAMES, seed=0)
     # Families of proteins are marked as genes too, under their MeSH identifiers.
     found = [e for e in annotator.commonest(read) if e.kind is not Kind.GENE or not _MESH_ID.fullmatch(e.id)]
+    fewest = 1 if len(read) <= LEADERS else 2
     genes, drugs, diseases = (
-        [each for each in found if each.kind is kind][:LEADERS]
+        [each for each in found if each.kind is kind and each.count >= fewest][:LEADERS]
         for kind in (Kind.GENE, Kind.CHEMICAL, Kind.DISEASE)
     )
     return Named(read_for_names=len(read), genes=genes, drugs=drugs, diseases=diseases)

@@ -15,6 +15,7 @@ from medsift.overview.key_papers import KeyPapers, key_papers_of
 from medsift.overview.leaders import Named, authors_of, journals_of, named_in
 from medsift.overview.requests import OverviewRequest
 from medsift.overview.subtopics import Subtopic, subtopics_of
+from medsift.plurals import counted
 from medsift.ranking.rank import requested_ranking
 from medsift.ranking.requests import RankRequest
 from medsift.searching.facets import FacetValue
@@ -67,9 +68,10 @@ def sampling(field: Field) -> str:
 
 
 def coverage(field: Field, papers: KeyPapers) -> str:
+    share = papers.all_with_references / field.snapshot.size
     return (
-        f"NLM gives reference lists for {papers.with_references:,} of these {len(field.rows):,} records, and "
-        f"for {papers.all_with_references / field.snapshot.size:.0%} of the index. No others count."
+        f"Citations come from NLM's reference lists, which {papers.with_references:,} of "
+        f"{counted(len(field.rows), 'record')} here have, and {share:.0%} of the whole index."
     )
 
 

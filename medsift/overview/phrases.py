@@ -23,10 +23,14 @@ from ranker.ranking.names import is_telling
 
 _LONGEST = 4  # words
 _USUAL = 0.5  # of the titles with a phrase, that must have it within a longer one for that to replace it
+_SMALL = 15  # titles
 _CANDIDATES, _PHRASE_BONUS = 200, 0.5
 _SPELLINGS_READ = 20
 _PAUSE = re.compile(r"[.,;:?!](?: |$)|[()\[\]]|--")
-_NLMS_REMARK = re.compile(r"\(author's transl\)|[(\[]proceedings[)\]]")
+_LATIN = re.compile(r"\b[Ii]n (?=[Vv]itro|[Vv]ivo|[Ss]itu\b|[Ss]ilico|[Uu]tero\b)")  # of which `in` is a part
+_NLMS_REMARK = re.compile(
+    r"\(author's transl\)|[(\[]proceedings[)\]]|^\[?(?:Letter|Editorial|Proceedings):|\w+n['’]t\b"
+)
 
 Choice = NDArray[np.bool_]  # of titles
 
@@ -49,7 +53,9 @@ class Titles:
         self._is_phrase = np.array([" " in phrase for phrase in self._phrases], bool)
         self._titles, self._holders = titles, has.T.tocsr()
 
-    def distinctive(self, inside: Choice, outside: Choice, least_evidence: float = 0) -> Iterator[Phrase]:
+    def distinctive(
+        self, inside: Choice, outside: Choice, least_evidence: float = 0, least_share: float = 0
+    ) -> Iterator[Phrase]:
         """Those at least twice as common inside, by their log-likelihood ratio. No two share a word."""
         own, other, size, other_size = (
             self._holders @ inside,
@@ -59,7 +65,8 @@ class Titles:
         )
         expected = (own + other) / max(size + other_size, 1) + 1e-12
         evidence = 2 * (xlogy(own, own / (expected * size)) + xlogy(other, other / (expected * other_size)))
-        evidence[(own < 2) | (own * other_size < 2 * other * size)] = 0
+        fewest = 2 if size < _SMALL else max(3, least_share * size)  # an erratum repeats its paper's title
+        evidence[(own < fewest) | (own * other_size < 2 * other * size)] = 0
         # A phrase says more than a word, though fewer titles have it.
         best = np.argsort(-evidence * self._is_phrase * _PHRASE_BONUS - evidence, kind="stable")[:_CANDIDATES]
         phrases = {self._phrases[number]: number for number in best[evidence[best] > least_evidence].tolist()}
@@ -91,7 +98,7 @@ class Titles:
 def _phrases(title: str) -> Iterator[str]:
     """None starts or ends within a word such as `anti-HBs`."""
     run: list[str] = []
-    for written in _PAUSE.sub(" . ", _NLMS_REMARK.sub("", title)).split():
+    for written in _LATIN.sub("in-", _PAUSE.sub(" . ", _NLMS_REMARK.sub("", title))).split():
         word = _folded(written)
         if not word or (word in STOP_WORDS and not (run and (word == "of" or written == "A"))):
             run = []

@@ -18,8 +18,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 _WIDTH, _LEFT, _TOP, _BOTTOM = 560, 52, 10, 170
 _MOST_YEAR_TICKS, _FEWEST_SLOTS = 8, 10
 _MAP_HEIGHT, _MAP_RADIUS, _LABEL_WIDTH, _LABEL_HEIGHT, _LABEL_CHARACTERS = 440, 74, 124, 36, 20
-_NUDGES, _PERIODS = 200, 8
-_FEWEST_IN_A_YEAR = 100
+_NUDGES, _PERIODS = 400, 8
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,7 @@ def years_plot(years: Sequence[Year]) -> Plot | None:
 
 
 def share_plot(years: Sequence[Year]) -> Plot | None:
-    """Less the years of which the index has only a few stray records."""
-    years = [each for each in years if each.count >= _FEWEST_IN_A_YEAR * each.share]
+    years = [each for each in years if each.has_telling_share]
     axis = Axis("", 0, max((each.share for each in years), default=0), "percent")
     return _bars("share", "As a share of all records of the year", years, axis, lambda each: each.share)
 
@@ -146,7 +144,10 @@ def trend_bars(subtopics: Sequence[Subtopic]) -> list[list[float]]:
     return (shares / np.maximum(shares.max(axis=1, keepdims=True), 1e-9)).round(2).tolist()
 
 
-def svg_file(plot: Plot) -> bytes:
+def svg_file(plot: Plot, subject: str, count: int) -> bytes:
     return (
-        template_environment(FileSystemLoader(TEMPLATES)).get_template("file.svg").render(plot=plot).encode()
+        template_environment(FileSystemLoader(TEMPLATES))
+        .get_template("file.svg")
+        .render(plot=plot, subject=" ".join(subject.split()), count=count)
+        .encode()
     )

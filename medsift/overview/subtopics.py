@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 
 from medsift.overview.field import Field, Sample, remembered, sample_of
 from medsift.overview.phrases import Choice
+from ranker.models import first_stage
+from ranker.models.examples import NO_EXAMPLES, ExampleSet
+from ranker.ranking.keywords import theme_name
 from ranker.ranking.subtopics import Profiles, subtopic_profiles
 
 _PHRASES_IN_A_NAME = 3
+_LEAST_SHARE = 0.02  # of a subtopic's titles
 _LEAST_EVIDENCE = 0.1  # of that for the first
 _LEAST_DEVIATIONS, _LEAST_CHANGE = 2, 1.2  # of a trend
 
@@ -48,7 +52,7 @@ def subtopics_of(field: Field) -> list[Subtopic]:
         own = labels == number
         found.append(
             Subtopic(
-                name=_name(sample, own),
+                name=_name(field, sample, own),
                 size=round(float(own.mean()) * len(field.rows)),
                 share=float(own.mean()),
                 trend=_trend(sample, own),
@@ -60,10 +64,13 @@ def subtopics_of(field: Field) -> list[Subtopic]:
     return found
 
 
-def _name(sample: Sample, own: Choice) -> str:
-    phrases = list(islice(sample.titles.distinctive(own, ~own), _PHRASES_IN_A_NAME))
+def _name(field: Field, sample: Sample, own: Choice) -> str:
+    """From its titles or, if those share nothing, as a theme is named."""
+    phrases = list(islice(sample.titles.distinctive(own, ~own, least_share=_LEAST_SHARE), _PHRASES_IN_A_NAME))
     telling = (each.text for each in phrases if each.evidence >= _LEAST_EVIDENCE * phrases[0].evidence)
-    return "; ".join(telling) or "Various titles"
+    return "; ".join(telling) or theme_name(
+        field.snapshot, first_stage.train(field.snapshot, ExampleSet(sample.pmids[own]), NO_EXAMPLES)
+    )
 
 
 def _trend(sample: Sample, own: Choice) -> Trend | None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from indexer.errors import UserError
 from indexer.progress import NoProgress, Progress
-from indexer.query import QueryError
+from indexer.query import parse
 from indexer.search.compile import compile_query
 from indexer.search.hits import find
 from indexer.snapshot.row_sets import RowSet
@@ -17,10 +17,21 @@ from indexer.threads import CORES, map_in_threads
 from medsift.files import csv_line, unguard
 from medsift.library import Library
 from medsift.searching.requests import CountRequest
+from medsift.searching.suggestions import corrected_query
 from medsift.tasks import task
 
 MOST_ROWS, MOST_COLUMNS = 50_000, 150  # every column's hits are held in memory
 _YEARS = re.compile(r"\s*([12][0-9]{3})(?:\s*[:\-–]\s*([12][0-9]{3}))?\s*")
+_YEAR = re.compile(r"[0-9]{4}\[dp\]")
+_LIST_MARK = re.compile(r"\s*(?:[0-9]{1,5}[.)]|[-•*])\s+")
+# Lines that would run, but not as their writer meant.
+_SLIPS = {
+    re.compile(r".*\t"): "It has more than two columns. Give a search, or a name, a tab and a search.",
+    re.compile(r"""(?!.*\.\w\w,\w\w)(?:[^",;]|"[^"]*")*[,;](?![\s0-9])"""):  # but `.ti,ab.` and `2,4-D` do
+    "It looks like several columns. Keep one, or put a tab between a name and its search.",
+    re.compile(r"[0-9.]+$"): "It is only a number. If that is a PMID, add [pmid].",
+    re.compile(r"#[A-Z/]+[!?0]*$"): "It is a spreadsheet's error value.",
+}
 _SAVED_AS_A_CELL = re.compile(r'"(?:[^"]|"")*""(?:[^"]|"")*"')  # a spreadsheet doubles quotes, and adds two
 
 
@@ -110,10 +121,15 @@ def _run(
     snapshot: Snapshot, counted: CountedQuery, axis: Literal["row", "column"], among: RowSet
 ) -> tuple[RowSet | None, list[LineProblem]]:
     try:
+        if slip := next((message for form, message in _SLIPS.items() if form.match(counted.query)), None):
+            raise UserError(slip)
         compiled = compile_query(snapshot, counted.query)
-        hits = find(snapshot, compiled) & among
+        hits = (everywhere := find(snapshot, compiled)) & among
         counted.count, messages = len(hits), [notice.message for notice in compiled.notices]
-    except QueryError as error:
+        if not everywhere and not messages and not _YEAR.fullmatch(counted.query):
+            meant = corrected_query(snapshot, parse(counted.query))
+            messages = ["It has no hits." + (f" Did you mean {meant}?" if meant else "")]
+    except UserError as error:
         hits, messages = None, [str(error)]
     return hits, [
         LineProblem(axis=axis, line=counted.line, query=counted.query, message=each, is_error=hits is None)
@@ -122,10 +138,11 @@ def _run(
 
 
 def _queries(lines: Sequence[str]) -> list[CountedQuery]:
-    """A label may stand before a tab, as when two columns are pasted from a spreadsheet."""
+    """A label may stand before a tab, as when two columns are pasted. Comments and list numbers go."""
     queries = []
     for number, line in enumerate(lines, 1):
-        if cells := list(filter(None, map(_cell, line.split("\t", 1)))):
+        line = line[mark.end() :] if (mark := _LIST_MARK.match(line)) else line
+        if not line.startswith("# ") and (cells := list(filter(None, map(_cell, line.split("\t", 1))))):
             queries.append(CountedQuery(label=cells[0], query=cells[-1], line=number))
     return queries
 

@@ -18,7 +18,7 @@ from medsift.tasks import task
 
 MAX_PMIDS = 1_000_000
 HUMANS = clause("Humans", "mh:noexp")
-UNINDEXED = "all[sb] NOT medline[sb] NOT oldmedline[sb]"
+UNINDEXED = "all[sb] NOT medline[sb]"
 HUMANS_OR_UNINDEXED = f"{HUMANS} OR ({UNINDEXED})"
 
 

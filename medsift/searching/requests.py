@@ -1,5 +1,7 @@
 """The options of a search, of its facets and of a translation, wherever they are asked for."""
 
+from collections.abc import Iterable
+from math import isnan
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -17,12 +19,21 @@ def _as_one_word(name: object) -> object:
     return "_".join(name.lower().replace("-", " ").split()) if isinstance(name, str) else name
 
 
+def _as_lines(given: object) -> object:
+    """A column from pandas has NaN in its empty cells."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return given.splitlines() if isinstance(given, str) else given
+    return ["" if line is None or (isinstance(line, float) and isnan(line)) else line for line in given]
+
+
+def _as_range(given: object) -> object:
+    return f"{given[0]}:{given[-1]}" if isinstance(given, list | tuple | range) and given else given
+
+
 Sort = Annotated[
     Literal["best_match", "date", "journal", "first_author", "title", "cited"], BeforeValidator(_as_one_word)
 ]
-Lines = Annotated[
-    list[str], BeforeValidator(lambda given: given.splitlines() if isinstance(given, str) else given)
-]
+Lines = Annotated[list[str], BeforeValidator(_as_lines)]
 SyntaxOption = Annotated[
     Syntax, Field(description="The language that the query is written in. `auto` recognises it.")
 ]
@@ -97,7 +108,9 @@ class ShowManyRequest(Request):
 class CountRequest(Request):
     rows: Lines = Field(kw_only=False, description="The query of each row.")
     columns: Lines = Field(default=[], kw_only=False, description="The query of each column.")
-    years: str | None = Field(default=None, description="Make these years the columns, such as 2015:2025.")
+    years: Annotated[str | None, BeforeValidator(_as_range)] = Field(
+        default=None, description="Make these years the columns, such as 2015:2025."
+    )
     within: str | None = Field(default=None, description="Count only among this query's hits.")
 
     @model_validator(mode="after")

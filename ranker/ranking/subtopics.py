@@ -1,5 +1,6 @@
 """Split a field into subtopics: the themes' grouping, cut further, and then fitted to all the records."""
 
+from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,8 @@ from ranker.models.vectors import number_keys
 from ranker.ranking.themes import FEWEST_EXAMPLES, Cut, cosines_of, group
 from ranker.scan.weights import LENGTH_PIVOT
 
+MOST_SUBTOPICS = 10
 _MOST_GROUPED = 600
-_CUT = Cut(most=10, apart=float("inf"), beyond_chance=0)  # a field always has parts, however close
 _ROUNDS = 6
 _FEATURES_EACH = 300
 _LABELLED_AT_ONCE = 10_000
@@ -50,7 +51,9 @@ def subtopic_profiles(snapshot: Snapshot, pmids: Pmids) -> Profiles | None:
     if len(pmids) < 2 * FEWEST_EXAMPLES:
         return None
     grouped = lowest_hashes(pmids, _MOST_GROUPED, seed=0)
-    groups = group(cosines_of(snapshot, ExampleSet(grouped)), _CUT)
+    # A field always has parts, however close they are.
+    cut = Cut(min(4 + int(sqrt(len(pmids)) / 4), MOST_SUBTOPICS), apart=inf, beyond_chance=0)
+    groups = group(cosines_of(snapshot, ExampleSet(grouped)), cut)
     labels = np.full(len(pmids), -1)
     for number, places in enumerate(groups):
         labels[np.searchsorted(pmids, grouped[places])] = number

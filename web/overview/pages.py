@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 
 from indexer.errors import NotFoundError, UserError
-from indexer.query import QueryError
+from indexer.query import QueryError, parse
 from indexer.search.compile import compile_query
 from medsift.annotating.annotator import Annotator, missing_vocabularies
 from medsift.library import Library
@@ -16,7 +16,8 @@ from medsift.overview.leaders import authors_of, journals_of, named_in
 from medsift.overview.overview import coverage, left_out_of_topic, sampling
 from medsift.overview.plots import map_plot, share_plot, svg_file, trend_bars, years_plot
 from medsift.overview.subtopics import profiles_of, subtopics_of
-from medsift.references.export import pubmed_links
+from medsift.references.export import file_stem, pubmed_links
+from medsift.searching.suggestions import corrected_query
 from medsift.summaries import summarise
 from medsift.topics.keeping.managing import list_topics
 from medsift.topics.log.undoing import undo
@@ -109,11 +110,21 @@ def leaders_part(request: Request, library: CurrentLibrary, view: CurrentView) -
 
 
 @router.get("/overview/{name}.svg")
-def plot_file(library: CurrentLibrary, view: CurrentView, name: Literal["years", "share", "map"]) -> Response:
-    field, of_years = _field(library, view), years_plot if name == "years" else share_plot
-    if not (plot := map_plot(subtopics_of(field)) if name == "map" else of_years(years_of(field))):
+def plot_file(
+    library: CurrentLibrary, view: CurrentView, chart: Literal["years", "share", "map"]
+) -> Response:
+    field, of_years = _field(library, view), years_plot if chart == "years" else share_plot
+    if not (plot := map_plot(subtopics_of(field)) if chart == "map" else of_years(years_of(field))):
         raise NotFoundError("These records have no such plot.")
-    return Response(svg_file(plot), media_type="image/svg+xml", headers=attachment(f"medsift-{name}.svg"))
+    labels = view_labels(library, view)
+    narrowing = [labels["topic_name"], *(each.label for each in labels["subtopics"]), *view.naming]
+    asked = ["The top of a ranking" if view.like else view.q, *(label for _, label in view.filter_labels())]
+    subject = "; ".join(filter(None, asked + narrowing))
+    return Response(
+        svg_file(plot, subject, len(field.rows)),
+        media_type="image/svg+xml",
+        headers=attachment(f"{file_stem(subject)}-{chart}.svg"),
+    )
 
 
 @router.post("/overview/tick")
@@ -140,6 +151,7 @@ def _heading(library: Library, view: WorkspaceView) -> dict[str, Any]:
     return view_labels(library, view) | {
         "count": len(field.rows),
         "remarks": notices + [sampling(field)] * field.is_sampled,
+        "suggestion": compiled and corrected_query(field.snapshot, parse(view.q)),
         "notices": compiled.notices if compiled else [],
     }
 

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from medsift.annotating.annotator import Annotator, missing_vocabularies
 from medsift.annotating.requests import MOST_READ
 from medsift.exporting.export import records_file, search_entries
+from medsift.references.entry import ExportEntry
 from medsift.references.export import listed, pubmed_links, pubmed_query_link
 from medsift.searching.complete import complete
 from medsift.searching.facets import HUMANS, HUMANS_OR_UNINDEXED, facets_of, unindexed_without_humans
@@ -81,7 +82,7 @@ def download(library: CurrentLibrary, view: CurrentView, format: str = "pmid") -
     if view.kind == "ranking":
         entries = view.ranking(library).entries()
     elif view.tray:
-        entries = listed(tray_pmids(library, view.tray))
+        entries = (ExportEntry(pmid, judgement=view.tray) for pmid in tray_pmids(library, view.tray))
     elif view.naming:
         entries = listed(view.first_pmids(library, MOST_READ))
     else:

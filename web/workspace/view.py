@@ -45,7 +45,7 @@ class ViewParameters(BaseModel):
     subtopic: list[str] = Field(default=[], max_length=MAX_FILTERS)  # of an overview, to keep or leave out
     topic: str = ""  # whose relevant records alone are searched
     sort: Sort = "best_match"
-    size: int = Field(default=PAGE_SIZE, ge=min(PAGE_SIZES), le=max(PAGE_SIZES))
+    size: int = Field(default=PAGE_SIZE, ge=1, le=max(PAGE_SIZES))
     abstracts: bool = False
     page: int = Field(default=1, ge=1)
 

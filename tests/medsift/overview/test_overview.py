@@ -22,7 +22,7 @@ def test_a_fields_own_classic_beats_a_method_that_it_cites_more(sailing):
         (METHOD, 40, 240, True),
     ]
     assert (answer.count, answer.with_references, answer.all_with_references) == (41, 40, 240)
-    assert "40 of these 41" in " ".join(answer.notices)
+    assert "40 of 41 records" in " ".join(answer.notices)
     assert {p.year for p in answer.recent_papers} == {2020} and [p.pmid for p in answer.reviews] == [100]
 
 
@@ -126,3 +126,10 @@ def test_the_command_prints_every_part_and_saves_the_plots(sailing, tmp_path):
     plots = {path.name: etree.parse(path) for path in (tmp_path / "plots").iterdir()}
     assert set(plots) == {"years.svg", "share.svg", "map.svg"}
     assert len(plots["map.svg"].findall(".//{*}circle")) == 2
+
+
+def test_no_erratum_is_a_recent_paper_and_one_busy_year_has_no_trends(real_library):
+    answer = medsift.overview(real_library, "covid-19")
+    papers = medsift.show_many(real_library, [paper.pmid for paper in answer.recent_papers]).results
+    assert len(papers) == 5 and not any("Published Erratum" in each.publication_types for each in papers)
+    assert answer.recent_from is None and {each.trend for each in answer.subtopics} == {None}

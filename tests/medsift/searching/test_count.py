@@ -34,9 +34,15 @@ def test_every_cell_is_the_count_of_its_own_search(small_library, within):
 
 
 def test_a_faulty_line_is_named_and_the_others_run(sailing):
-    answer = medsift.count(sailing, "ginger\n\n(unclosed\nreality", ["root[tiab", "seasickness", "tides[mh]"])
-    assert answer.counts == [[None, 20, 0], [None, None, None], [None, 20, 0]]
-    assert {(p.axis, p.line) for p in answer.problems if p.is_error} == {("column", 1), ("row", 3)}
+    answer = medsift.count(
+        sailing, "ginger\n\n(unclosed\nreality\na\tb\tc", ["root[tiab", "seasickness", "tides[mh]"]
+    )
+    assert answer.counts == [[None, 20, 0], [None, None, None], [None, 20, 0], [None] * 3]
+    assert {(p.axis, p.line) for p in answer.problems if p.is_error} == {
+        ("column", 1),
+        ("row", 3),
+        ("row", 5),
+    }
     assert {(p.axis, p.line) for p in answer.problems if not p.is_error} == {("column", 3)}
 
 
@@ -69,7 +75,7 @@ def test_the_command_and_the_api_agree_and_labels_stay_text(sailing, tmp_path):
         ["(oops", "", "", ""],
     ]
     with pytest.raises(medsift.UserError, match="would replace"):
-        command(sailing, columns, "-o", columns)
+        command(sailing, tmp_path / "table.csv", "-o", tmp_path / "table.csv")
 
 
 @pytest.mark.parametrize(
@@ -85,3 +91,12 @@ def test_the_command_and_the_api_agree_and_labels_stay_text(sailing, tmp_path):
 def test_bad_tables_are_refused(sailing, options, complaint):
     with pytest.raises(medsift.UserError, match=complaint):
         medsift.count(sailing, **{"rows": ["ginger"]} | options)
+
+
+def test_no_slip_in_a_list_gives_a_count_without_a_word(sailing):
+    sound = ["1. ginger", "2. ginger", "3) ginger", "- ginger", "ginger.ti,ab.", "# remark", float("nan")]
+    slips = ["Spice,ginger", '"1","ginger"', "TP53\t101", "#N/A", "TP53\tENSG00000141510", "ginger, dredging"]
+    answer = medsift.count(sailing, sound + slips, years=(1999, 2000))
+    assert answer.counts == [[0, 20]] * 5 + [[None, None]] * 4 + [[0, 0]] * 2
+    assert {problem.line for problem in answer.problems} >= set(range(len(sound) + 1, len(sound + slips) + 1))
+    assert "Did you mean dredging?" in str(medsift.count(sailing, ["dredgeing"]).problems[0])

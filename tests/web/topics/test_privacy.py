@@ -47,7 +47,8 @@ VALUES = {
     "note": "My own", "source": "ranking", "view": "list", "blind": "none", "was": "abstract",
     "to": "ovid", "key": 1, "question": "Budesonide for asthma",
     "part": "report", "action": "write", "negatives": 30, "candidates": GOUT[20:],
-    "values": {"Mine": "My own"}, "together": True, "at": 114, "changes": 1, "table": "0" * 20, "change": 1, "rows": "study",
+    "values": {"Mine": "My own"}, "together": True, "at": 114, "changes": 1,
+    "table": "0" * 20, "change": 1, "rows": "study", "chart": "years",
 }  # fmt: skip
 ONLY_IF_REQUIRED = {"pmid", "pmids", "texts", "text", "name", "label", "source", "blind", "earlier"}
 VARIANTS = {
@@ -100,6 +101,7 @@ def before_her_votes(tmp_path_factory):
     create_topic(library.for_account("cara"), "Another")
     judge(library.for_account("ben"), 1, SHARED[:12], "relevant")
     judge(library.for_account("ben"), 1, SHARED[12:], "irrelevant")
+    judge(library.for_account("ben"), "tray", [101], "relevant")
     add(library, [asthma_article(300), asthma_article(301)])
     return library
 
