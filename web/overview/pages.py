@@ -109,7 +109,7 @@ def leaders_part(request: Request, library: CurrentLibrary, view: CurrentView) -
     )
 
 
-@router.get("/overview/{name}.svg")
+@router.get("/overview/{chart}.svg")
 def plot_file(
     library: CurrentLibrary, view: CurrentView, chart: Literal["years", "share", "map"]
 ) -> Response:
