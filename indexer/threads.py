@@ -1,6 +1,6 @@
 """One pool of threads for kernels and searches, which release the GIL, shared by all requests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
@@ -18,6 +18,19 @@ _POOL = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 def side_by_side(steps: Sequence[Callable[[], object]]) -> None:
     map_in_threads(lambda step: step(), steps)
+
+
+def one_ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, but another thread works out the next result while the caller uses this one."""
+    with ThreadPoolExecutor(1, thread_name_prefix="ahead") as helper:
+        waiting = None
+        for item in items:
+            pace()  # only here, or the helper would take a turn while a slow client keeps the caller waiting
+            ready, waiting = waiting, helper.submit(function, item)
+            if ready:
+                yield ready.result()
+        if waiting:
+            yield waiting.result()
 
 
 def map_in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

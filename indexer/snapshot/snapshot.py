@@ -92,6 +92,10 @@ class Snapshot:
 
     def records(self, pmids: PmidsLike) -> Iterator[Record]:
         """In the given order, skipping PMIDs that the snapshot lacks."""
+        return map(decode_record, self.encoded_records(pmids))
+
+    def encoded_records(self, pmids: PmidsLike) -> Iterator[bytes]:
+        """As `records`. Most of this work leaves the GIL free, as decoding does not."""
         pmids = pmid_array(pmids)
         for start in range(0, len(pmids), _READ_BATCH):
             if len(pmids) > _PAGE_OF_RECORDS:
@@ -102,7 +106,7 @@ class Snapshot:
                 texts.update(
                     zip(positions[rising].tolist(), segment.store.encoded_rows(rows[rising]), strict=True)
                 )
-            yield from (decode_record(texts[position]) for position in sorted(texts))
+            yield from map(texts.__getitem__, sorted(texts))
 
     def contains(self, pmids: PmidsLike) -> NDArray[np.bool_]:
         return self._column("pmid", pmids) > 0

@@ -1,14 +1,15 @@
-"""All that is stored of a record beyond its citation and abstract, as `show` and exports give it.
-
-These are made for millions of records in an export, so they are filled by position.
-"""
+"""All that is stored of a record beyond its citation and abstract, as `show` and exports give it."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
 
 from indexer.records.dates import iso_date
-from indexer.records.record import Book, Person, Record
+from indexer.records.record import Person, Record
 
 _ORCID = re.compile(r"(?:.*orcid\.org/)?(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])/?", re.IGNORECASE)
 _iso_date = lru_cache(1 << 15)(iso_date)
@@ -99,9 +100,9 @@ class OtherId:
 
 @dataclass
 class OtherText:
+    text: str
     type: str
     language: str
-    text: str
 
 
 @dataclass
@@ -130,42 +131,70 @@ class Particulars:
     subsets: list[str]
 
 
-def particulars(r: Record) -> Particulars:
-    dates = (r.print_date, r.electronic_date, r.created, r.entered, r.mesh_date, r.completed, r.revised)
-    return Particulars(
-        r.version,
-        _contributors(r.authors),
-        _contributors(r.investigators),
-        _contributors(r.subjects),
-        Dates(*map(_iso_date, dates), r.date_text),  # type: ignore[call-arg, arg-type]
-        [
-            MeshTerm(h.ui, h.name, h.starred, [Qualifier(q.ui, q.name, q.major) for q in h.qualifiers])
+def particulars(record: Record) -> Particulars:
+    return msgspec.convert(plain_particulars(record), Particulars)
+
+
+def plain_particulars(r: Record) -> dict[str, Any]:
+    """As dictionaries, which an export makes and writes in half the time."""
+    identifiers = dict.fromkeys(
+        [(each.type, each.value) for each in r.article_ids + r.location_ids + r.other_ids]
+    )
+    return {
+        "version": r.version,
+        "author_details": _contributors(r.authors),
+        "investigators": r.investigators and _contributors(r.investigators),
+        "subjects": r.subjects and _contributors(r.subjects),
+        "dates": {
+            "print": _iso_date(r.print_date),
+            "electronic": _iso_date(r.electronic_date),
+            "created": _iso_date(r.created),
+            "entered": _iso_date(r.entered),
+            "mesh": _iso_date(r.mesh_date),
+            "completed": _iso_date(r.completed),
+            "revised": _iso_date(r.revised),
+            "as_cited": r.date_text,
+        },
+        "headings": [
+            {
+                "ui": h.ui,
+                "name": h.name,
+                "major": h.starred,
+                "qualifiers": h.qualifiers
+                and [{"ui": q.ui, "name": q.name, "major": q.major} for q in h.qualifiers],
+            }
             for h in r.mesh
         ],
-        [Concept(s.ui, s.name, registry_number(s.registry_number)) for s in r.substances],
-        [Concept(each.ui, each.name, None) for each in r.supplementary],
-        [each.ui for each in r.publication_types],
-        list(dict.fromkeys(r.cites)),
-        [LinkedRecord(link.type, link.pmid or None, link.source, link.note) for link in r.links],
-        [
-            OtherId(*each)
-            for each in dict.fromkeys(
-                [(i.type, i.value) for i in r.article_ids + r.location_ids + r.other_ids]
-            )
+        "substance_details": [
+            {"ui": s.ui, "name": s.name, "registry_number": registry_number(s.registry_number)}
+            for s in r.substances
         ],
-        Journal(
-            r.journal_title, r.iso_abbreviation, r.nlm_id, r.issn, r.issn_type, r.issn_linking, r.country
-        ),
-        _book(r.book) if r.book else None,
-        r.vernacular_title,
-        [OtherText(each.type, each.language, each.text) for each in r.other_abstracts],
-        r.copyright,
-        r.conflict_of_interest,
-        r.status,
-        r.publication_status,
-        r.indexing_method,
-        r.subsets,
-    )
+        "supplementary_concepts": [
+            {"ui": s.ui, "name": s.name, "registry_number": None} for s in r.supplementary
+        ],
+        "publication_type_ids": [each.ui for each in r.publication_types],
+        "references": r.cites and list(dict.fromkeys(r.cites)),
+        "linked_records": [asdict(link) | {"pmid": link.pmid or None} for link in r.links],
+        "identifiers": [{"type": kind, "value": value} for kind, value in identifiers],
+        "journal_details": {
+            "title": r.journal_title,
+            "iso_abbreviation": r.iso_abbreviation,
+            "nlm_id": r.nlm_id,
+            "issn": r.issn,
+            "issn_type": r.issn_type,
+            "issn_linking": r.issn_linking,
+            "country": r.country,
+        },
+        "book": r.book and asdict(r.book) | {"editors": _contributors(r.book.editors)},
+        "original_title": r.vernacular_title,
+        "other_abstracts": list(map(asdict, r.other_abstracts)),
+        "copyright": r.copyright,
+        "conflict_of_interest": r.conflict_of_interest,
+        "status": r.status,
+        "publication_status": r.publication_status,
+        "indexing_method": r.indexing_method,
+        "subsets": r.subsets,
+    }
 
 
 def registry_number(given: str) -> str | None:
@@ -173,18 +202,18 @@ def registry_number(given: str) -> str | None:
     return None if given in ("", "0") else given
 
 
-def _contributors(people: list[Person]) -> list[Contributor]:
+def _contributors(people: list[Person]) -> list[dict[str, Any]]:
     return [
-        Contributor(
-            p.last,
-            p.fore,
-            p.initials,
-            p.suffix,
-            p.collective,
-            p.affiliations,
-            _orcid(p.identifiers) if p.identifiers else None,
-            p.identifiers,
-        )
+        {
+            "last": p.last,
+            "fore": p.fore,
+            "initials": p.initials,
+            "suffix": p.suffix,
+            "collective": p.collective,
+            "affiliations": p.affiliations,
+            "orcid": _orcid(p.identifiers) if p.identifiers else None,
+            "identifiers": p.identifiers,
+        }
         for p in people
     ]
 
@@ -192,8 +221,3 @@ def _contributors(people: list[Person]) -> list[Contributor]:
 def _orcid(identifiers: list[str]) -> str | None:
     found = next(filter(None, map(_ORCID.fullmatch, identifiers)), None)
     return found and "-".join(found.groups()).upper()
-
-
-def _book(book: Book) -> SourceBook:
-    editors = _contributors(book.editors)
-    return SourceBook(book.title, book.collection, book.publisher, book.place, book.isbns, editors)

@@ -9,6 +9,8 @@ from indexer.entities.kinds import Entity
 from indexer.records.record import Record, is_local
 from indexer.search.citations import counts_to_show
 from indexer.snapshot.snapshot import Snapshot
+from indexer.stores.record_store import decode_record
+from indexer.threads import one_ahead
 from medsift.references.entry import ExportEntry
 from medsift.references.writers import bibtex, json_lines, medline, ris, table
 
@@ -21,7 +23,7 @@ class ExportFormat:
     title: str
     extension: str
     media_type: str
-    write: Callable[[ExportEntry, Record], str] | None  # None where the PMID is all that is written
+    write: Callable[[ExportEntry, Record], str | bytes] | None  # None where the PMID is all that is written
     header: str = ""
     has_columns: bool = False  # and so has one for what a paper names, and for its citations
     packing: Callable[[Iterator[bytes]], Iterator[bytes]] | None = None  # turns the text into a binary file
@@ -65,19 +67,36 @@ def write_entries(
     if form.header:
         yield form.header.encode()
     remaining = iter(entries)
-    while batch := list(islice(remaining, BATCH_SIZE)):
-        if form.write is None:
-            texts = [f"{entry.pmid}\n" for entry in batch if not is_local(entry.pmid)]
-        else:
-            records = {
-                record.pmid: record for record in snapshot.records([e.pmid for e in batch if not e.record])
-            }
-            # An entry outlives its record, so that no judgement is lost from an export.
-            whole = [(e, e.record or records.get(e.pmid) or Record(e.pmid, title=e.title)) for e in batch]
-            if form.has_columns:
-                counts = counts_to_show(snapshot, [entry.pmid for entry in batch])
-                for (entry, record), count in zip(whole, counts, strict=True):
-                    entry.cited_by = None if is_local(entry.pmid) else count
-                    entry.entities = named(record) if named else None
-            texts = [form.write(entry, record) for entry, record in whole]
-        yield "".join(texts).encode(errors="replace")
+    batches = iter(lambda: list(islice(remaining, BATCH_SIZE)), [])
+    if not (write := form.write):
+        yield from (
+            "".join([f"{e.pmid}\n" for e in batch if not is_local(e.pmid)]).encode() for batch in batches
+        )
+        return
+
+    def read(batch: list[ExportEntry]) -> tuple[list[ExportEntry], list[bytes]]:
+        if form.has_columns:
+            for entry, count in zip(batch, counts_to_show(snapshot, [e.pmid for e in batch]), strict=True):
+                entry.cited_by = None if is_local(entry.pmid) else count
+        return batch, list(snapshot.encoded_records([entry.pmid for entry in batch if not entry.record]))
+
+    for batch, encoded in one_ahead(read, batches):
+        written = []
+        for entry, record in _with_records(batch, map(decode_record, encoded)):
+            entry.entities = named(record) if named and form.has_columns else None
+            text = write(entry, record)
+            written.append(text if isinstance(text, bytes) else text.encode(errors="replace"))
+        yield b"".join(written)
+
+
+def _with_records(
+    batch: list[ExportEntry], records: Iterator[Record]
+) -> Iterator[tuple[ExportEntry, Record]]:
+    """One at a time, since the garbage collector would scan a whole batch of them again and again."""
+    upcoming = next(records, None)
+    for entry in batch:
+        if not entry.record and upcoming and upcoming.pmid == entry.pmid:
+            yield entry, upcoming
+            upcoming = next(records, None)
+        else:  # an entry outlives its record, so that no judgement is lost from an export
+            yield entry, entry.record or Record(entry.pmid, title=entry.title)

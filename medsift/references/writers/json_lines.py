@@ -4,11 +4,14 @@ import orjson
 
 from indexer.records.record import Record
 from medsift.references.entry import ExportEntry
-from medsift.references.particulars import particulars
+from medsift.references.particulars import plain_particulars
 from medsift.references.writers import parts
 
+# JSON allows these three raw, but many readers end a line at them.
+_LINE_BREAKS = [(chr(code).encode(), b"\\u%04x" % code) for code in (0x2028, 0x2029, 0x85)]
 
-def json_entry(entry: ExportEntry, record: Record) -> str:
+
+def json_entry(entry: ExportEntry, record: Record) -> bytes:
     fields = {
         "pmid": parts.pmid_of(record),
         "rank": entry.rank,
@@ -44,8 +47,13 @@ def json_entry(entry: ExportEntry, record: Record) -> str:
             for kinds, found in entry.named.items()
         },
         "cited_by": entry.cited_by,
-        **vars(particulars(record)),
+        **plain_particulars(record),
     }
-    line = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    # JSON allows these three raw, but many readers end a line at them.
-    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085") + "\n"
+    line = orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
+    for raw, escaped in _LINE_BREAKS:
+        at = line.find(raw[-1])  # one byte is found far sooner than three
+        while at >= 0 and not line.endswith(raw, 0, at + 1):
+            at = line.find(raw[-1], at + 1)
+        if at >= 0:
+            line = line.replace(raw, escaped)
+    return line

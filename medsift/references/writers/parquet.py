@@ -11,6 +11,7 @@ import pyarrow
 import pyarrow.json
 import pyarrow.parquet
 
+from indexer.threads import one_ahead
 from medsift.references.entry import ExportEntry
 from medsift.references.particulars import Particulars
 
@@ -54,10 +55,15 @@ def from_json_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
     schema, outlet = pyarrow.schema(_arrow_type(_COLUMNS)), _Outlet()
     options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
     with pyarrow.parquet.ParquetWriter(outlet, schema, compression="zstd") as writer:
-        while lines := b"".join(islice(chunks, _CHUNKS_IN_A_GROUP)):
-            whole = pyarrow.json.ReadOptions(block_size=len(lines) + 1)  # a line may not span blocks
+
+        def add_group(lines: bytes) -> bytes:
+            whole = pyarrow.json.ReadOptions(
+                use_threads=False, block_size=len(lines) + 1
+            )  # no line may span blocks
             writer.write_table(pyarrow.json.read_json(pyarrow.BufferReader(lines), whole, options))
-            yield outlet.taken()
+            return outlet.taken()
+
+        yield from one_ahead(add_group, iter(lambda: b"".join(islice(chunks, _CHUNKS_IN_A_GROUP)), b""))
     yield outlet.taken()
 
 

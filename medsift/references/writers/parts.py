@@ -28,13 +28,17 @@ def full_name(person: Person) -> str:
 
 def heading_text(heading: Heading) -> str:
     """`*Genomics/history`, where a star marks a major topic."""
-    names = [("*" if heading.starred else "") + heading.name]
-    return "/".join(names + [("*" if term.major else "") + term.name for term in heading.qualifiers])
+    text = "*" + heading.name if heading.starred else heading.name
+    for term in heading.qualifiers:
+        text += ("/*" if term.major else "/") + term.name
+    return text
 
 
 def author_names(record: Record) -> list[str]:
     """As PubMed lists them or, where no PMID leads back to the whole names, in full."""
-    return [listed_name(person) if is_local(record.pmid) else person.name for person in record.authors]
+    return (
+        list(map(listed_name, record.authors)) if is_local(record.pmid) else [p.name for p in record.authors]
+    )
 
 
 def listed_name(person: Person) -> str:

@@ -213,7 +213,7 @@ def test_text_is_not_a_formula_in_a_spreadsheet(tmp_path):
 def test_an_export_takes_entries_only_as_it_is_read(small_library):
     pmids = itertools.count(1)
     next(exports.export_file(small_library.snapshot(), exports.listed(pmids), "ris").chunks)
-    assert next(pmids) == BATCH_SIZE + 1
+    assert next(pmids) == 2 * BATCH_SIZE + 1
 
 
 def test_a_very_long_search_is_exported_whole(small_library, monkeypatch):
