@@ -114,12 +114,11 @@ class Blocks:
         alike = [name for name in resolved if name.sort is block.sort or not name.heading]
         reason = "in the title of an example, and mostly used with this concept"
         forms = [self.terms.forms(name.words, reason, typed=True) for name in alike]
-        used = [each for each in forms if self.corpus.count(any_of(each)) >= _LEAST_USES]
+        counts = self.corpus.counts(list(map(any_of, forms)))
+        used = [each for each, count in zip(forms, counts, strict=True) if count >= _LEAST_USES]
+        shares = self.corpus.overlaps(list(map(any_of, used)), block.tree)
         return [
-            choice
-            for each in used
-            if self.corpus.overlap(any_of(each), block.tree) >= MOSTLY
-            for choice in each
+            choice for each, share in zip(used, shares, strict=True) if share >= MOSTLY for choice in each
         ]
 
     def _of_name(self, name: Name) -> Block:

@@ -35,6 +35,7 @@ class Corpus:
         self.vocabulary = loaded = vocabulary(snapshot.folder.path)
         self.mesh = loaded.descriptors
         self._counts: dict[Node, int] = snapshot.cached(("strategy counts", loaded, date.today()), dict)
+        self._overlaps: dict[tuple[Node, Node], float] = snapshot.cached(("strategy overlaps", loaded), dict)
         self.frequency = cache(self._frequency)
         self.word_share = cache(self._word_share)
         self._some_hits = cache(self._sampled_hits)
@@ -63,8 +64,20 @@ class Corpus:
 
     def overlap(self, query: Node, other: Node) -> float:
         """The share of the first one's hits that the other has too. A sample makes it quick at any size."""
-        some = self._some_hits(query)
-        return len(hits.matching_pmids(self.snapshot, other, some)) / len(some) if len(some) else 0
+        return self.overlaps([query], other)[0]
+
+    def overlaps(self, queries: Sequence[Node], other: Node) -> list[float]:
+        """One search of the other serves them all. Like counts, these are kept with the snapshot."""
+        known = {query: self._overlaps.get((query, other)) for query in queries}
+        if unknown := [query for query, share in known.items() if share is None]:
+            samples = map_in_threads(self._some_hits, unknown)
+            found = hits.matching_pmids(self.snapshot, other, np.concatenate(samples))
+            if len(self._overlaps) > _MOST_COUNTS_KEPT:
+                self._overlaps.clear()
+            for query, some in zip(unknown, samples, strict=True):
+                share = float(is_member(some, found).mean()) if len(some) else 0
+                known[query] = self._overlaps[query, other] = share
+        return [known[query] or 0 for query in queries]
 
     def _sampled_hits(self, query: Node) -> Pmids:
         """From NLM's own files, if they have enough."""
