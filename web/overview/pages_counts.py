@@ -78,16 +78,22 @@ def download_counts(library: CurrentLibrary, table: str) -> Response:
 
 @router.get("/count/{table}")
 def heat_map(
-    request: Request, library: CurrentLibrary, table: str, by: int | None = None, shade: Shading = "count"
+    request: Request,
+    library: CurrentLibrary,
+    table: str,
+    by: int | None = None,
+    shade: Shading = "count",
+    job: str = "",
 ) -> Response:
     """Or the job that works it out. `by` orders the rows by a column, or with 0 by their own hits."""
     _stored_request(library, table)
-    if not (answer := library.snapshot().remembered(_key(library, table))):
-        address = url(f"/count/{table}", by=by, shade=shade)
+    jobs = jobs_of(library)
+    # A job's own result is shown, or a table would be counted again and again while an update runs.
+    answer = jobs.result(job, "count") if job else library.snapshot().remembered(_key(library, table))
+    if not answer:
+        address = url(f"/count/{table}", by=by, shade=shade) + "&job={id}"
         work = partial(_counted, library, table)
-        return job_fragment(
-            request, jobs_of(library).start("count", "Counting", work, result_url=address, key=table)
-        )
+        return job_fragment(request, jobs.start("count", "Counting", work, result_url=address, key=address))
     lines = [
         [row.count, *counts[: len(answer.columns)]]
         for row, counts in zip(answer.rows, answer.counts, strict=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import medsift
+from medsift.jobs import jobs_of
 from medsift.overview import field
 from tests.support.browser import client_for, ready
 from tests.support.fields import CLASSIC, MISSING, SAILING
@@ -104,3 +105,13 @@ def test_a_heat_map_opens_its_hits_and_outlasts_back_and_a_reload(open_page, sai
     with page.expect_download() as saved:
         page.get_by_role("link", name="Download as CSV").click()
     assert "dredging,200,0,200" in Path(saved.value.path()).read_text("utf-8")
+
+
+def test_a_table_is_shown_although_an_update_came_while_it_was_counted(sailing):
+    client = client_for(sailing)
+    asked = client.post("/count", data={"rows": "ginger"})
+    client.get("/count/" + asked.url.params["table"])
+    (job,) = jobs_of(client.app.state.library).statuses("count")
+    jobs_of(client.app.state.library).wait(job.id)
+    add(sailing, [article(900, "Ginger")])
+    assert text_of(open_html(client, job.result_url), "//tbody") == "ginger20"
