@@ -13,7 +13,7 @@ demo: .venv/installed
 	$(BIN)/medsift demo $(if $(PORT),--port $(PORT))
 
 test: lint programs
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 # `make test-windows TESTS=tests/indexer` runs a part.
 test-windows: .venv/installed-dev

@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from mcp import Client, StdioServerParameters
 
@@ -36,7 +37,8 @@ def test_the_official_client_uses_every_tool_and_nothing_is_written(library):
             return (await client.list_tools()).tools, [await client.call_tool(*call) for call in calls]
 
     before = files()
-    tools, replies = asyncio.run(use())
+    with ThreadPoolExecutor(1) as thread:  # Playwright may already have an event loop in this one
+        tools, replies = thread.submit(asyncio.run, use()).result()
     assert files() == before
     assert {tool.name for tool in tools} == {name for name, _ in calls}
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
