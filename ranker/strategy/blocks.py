@@ -116,10 +116,7 @@ class Blocks:
         forms = [self.terms.forms(name.words, reason, typed=True) for name in alike]
         counts = self.corpus.counts(list(map(any_of, forms)))
         used = [each for each, count in zip(forms, counts, strict=True) if count >= _LEAST_USES]
-        shares = self.corpus.overlaps(list(map(any_of, used)), block.tree)
-        return [
-            choice for each, share in zip(used, shares, strict=True) if share >= MOSTLY for choice in each
-        ]
+        return [c for each in used if self.corpus.overlap(any_of(each), block.tree) >= MOSTLY for c in each]
 
     def _of_name(self, name: Name) -> Block:
         terms = self.terms

@@ -63,21 +63,17 @@ class Corpus:
             self._counts.update(zip(trees, count_lines(self.snapshot, parsed), strict=True))
 
     def overlap(self, query: Node, other: Node) -> float:
-        """The share of the first one's hits that the other has too. A sample makes it quick at any size."""
-        return self.overlaps([query], other)[0]
+        """The share of the first one's hits that the other has too, by a sample. It is kept, like counts.
 
-    def overlaps(self, queries: Sequence[Node], other: Node) -> list[float]:
-        """One search of the other serves them all. Like counts, these are kept with the snapshot."""
-        known = {query: self._overlaps.get((query, other)) for query in queries}
-        if unknown := [query for query, share in known.items() if share is None]:
-            samples = map_in_threads(self._some_hits, unknown)
-            found = hits.matching_pmids(self.snapshot, other, np.concatenate(samples))
+        Many queries are set against one concept, so its whole hits are found, which the snapshot keeps.
+        """
+        if (share := self._overlaps.get((query, other))) is None:
+            some = self._some_hits(query)
+            share = float(hits.find(self.snapshot, other).has(some).mean()) if len(some) else 0
             if len(self._overlaps) > _MOST_COUNTS_KEPT:
                 self._overlaps.clear()
-            for query, some in zip(unknown, samples, strict=True):
-                share = float(is_member(some, found).mean()) if len(some) else 0
-                known[query] = self._overlaps[query, other] = share
-        return [known[query] or 0 for query in queries]
+            self._overlaps[query, other] = share
+        return share
 
     def _sampled_hits(self, query: Node) -> Pmids:
         """From NLM's own files, if they have enough."""
