@@ -13,9 +13,12 @@ from ranker.models.examples import NO_EXAMPLES, ExampleSet
 from ranker.models.model import Model
 from ranker.ranking.stages import reordered
 from ranker.scan.top import Scored, eligible_rows, top_scores
+from ranker.scan.weights import SCALE
 
 CLOSEST_READ = 150  # records
 _FOLLOWED = 10  # of the best, where too few records have any of the words
+# Just above zero, and past the scan's allowance for rounding, so it skips records with none of the words.
+_LEAST_SCORE = 2 / SCALE
 
 
 class Answers(NamedTuple):
@@ -42,7 +45,6 @@ def best_answers(snapshot: Snapshot, text: str, hits: Pmids, *, with_closest: bo
 
 
 def _with_best_others(snapshot: Snapshot, model: Model, pmids: Pmids) -> Pmids:
-    found = top_scores(
-        snapshot, model.weights, CLOSEST_READ, eligible_rows(snapshot, hidden=[np.sort(pmids)])
-    )
-    return np.concatenate((pmids, found.pmids[found.scores > 0]))
+    others = eligible_rows(snapshot, hidden=[np.sort(pmids)])
+    found = top_scores(snapshot, model.weights, CLOSEST_READ, others, min_score=_LEAST_SCORE)
+    return np.concatenate((pmids, found.pmids))
