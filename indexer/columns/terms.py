@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.arrays import without_repeats
 from indexer.bulk_features import mixed
 from indexer.columns.column import Arrays, Column
 from indexer.documents.content import posted_keys, word_values
@@ -96,7 +97,8 @@ class Sought(NamedTuple):
 
     @staticmethod
     def any_of(parts: Sequence["Sought"]) -> "Sought":
-        return Sought(*(np.unique(np.concatenate(arrays)) for arrays in zip(*parts, strict=True)))
+        # A truncated word may have a million keys, and sorting them is far quicker than `np.unique`.
+        return Sought(*(without_repeats(np.sort(np.concatenate(each))) for each in zip(*parts, strict=True)))
 
     def mark(self, postings: Postings, stream: StreamSegment, bits: Bits) -> None:
         """Set the bits of one segment's rows that have any of the terms. They must start clear."""
